@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+pytest_plugins = ["tests.hub"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 

@@ -1,8 +1,3 @@
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
-
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
@@ -19,27 +14,6 @@ def choose_face_recogniser(user, name):
     user.waits(lambda: box.findText(name) >= 0)
     user.qtbot.keyClicks(box, name[0])
     return box
-
-
-@pytest.fixture
-def hub(monkeypatch):
-    """A stand-in on this machine for huggingface.co. It gives the list of what was asked of it."""
-    asked = []
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            asked.append(self.path)
-
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(Handler, directory=needs.real_data("models"))
-    ) as server:
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(
-            "huggingface_hub.hf_hub_url", lambda _, file: f"http://127.0.0.1:{server.server_port}/{file}"
-        )
-        Thread(target=server.serve_forever, args=[0.01]).start()
-        yield asked
-        server.shutdown()
 
 
 def test_changing_the_recogniser_embeds_the_gallery_again(user, enrolled, workspace):
@@ -69,10 +43,10 @@ def test_sface_is_offered_once_and_fetched_only_when_asked(user, window, hub):
     user.opens("Settings")
     user.find("Download SFace")
     user.waits_for_work()
-    assert not hub
+    assert not hub.asked
     user.clicks("Download")
     user.sees("Now using sface")
-    assert len(hub) == 2 and Settings.load().face == "sface"
+    assert len(hub.asked) == 2 and Settings.load().face == "sface"
 
 
 def test_the_offer_does_not_come_back(user, window):

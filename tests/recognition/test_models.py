@@ -1,14 +1,10 @@
 """Model files, changing the recogniser, the download, and training."""
 
-import functools
-import http.server
 import pickle
-import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import constants
 
 from identity_app.errors import UserError
 from identity_app.media.files import labelled_files
@@ -16,12 +12,11 @@ from identity_app.paths import RESOURCES
 from identity_app.progress import Cancelled
 from identity_app.recognition import Identity, Recogniser, library, model_file, roster
 from identity_app.recognition.demo import PEOPLE
-from identity_app.recognition.download import NETWORKS, download_networks, networks_present
+from identity_app.recognition.download import download_networks, networks_present
 from identity_app.recognition.settings import Settings
 from identity_app.recognition.training.back_ends import BACK_ENDS
 from identity_app.recognition.training.train import train
 from tests.files import AMBER, SLATE, Trap, photos, speeches
-from tests.needs import real_data
 
 
 def test_the_shipped_models_are_small_and_each_has_its_card():
@@ -84,22 +79,6 @@ def test_an_export_gives_the_same_answers(identity, tmp_path):
         assert [each.llr for each in after] == pytest.approx([each.llr for each in before], abs=0.01)
 
 
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """A local server that stands in for the model hub. Gives the path that it serves each network from."""
-    paths = [tmp_path / "hub" / each.repository / "resolve" / "main" / each.file for each in NETWORKS]
-    for path in paths:
-        path.parent.mkdir(parents=True)
-        path.write_bytes(real_data(f"models/{path.name}").read_bytes())
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "hub")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        yield paths
-        server.shutdown()
-
-
 def test_the_download_makes_sface_usable_on_the_old_gallery(identity, hub):
     with pytest.raises(UserError, match="models download"):
         identity.use("sface")
@@ -119,7 +98,7 @@ def test_the_download_makes_sface_usable_on_the_old_gallery(identity, hub):
     ],
 )
 def test_a_failed_download_changes_nothing(home, hub, fault, reason):
-    fault(hub[1])
+    fault(hub.paths[1])
     with pytest.raises(UserError, match=reason):
         download_networks()
     assert not networks_present()

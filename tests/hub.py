@@ -1,0 +1,34 @@
+"""A server on this machine that stands in for the model hub."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from types import SimpleNamespace
+
+import pytest
+from huggingface_hub import constants
+
+from identity_app.recognition.download import NETWORKS
+from tests.needs import real_data
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Gives the `paths` that it serves the networks from, and what it was `asked`."""
+    paths = [tmp_path / "hub" / each.repository / "resolve" / "main" / each.file for each in NETWORKS]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_bytes(real_data(f"models/{path.name}").read_bytes())
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "hub")) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield SimpleNamespace(paths=paths, asked=asked)
+        server.shutdown()
