@@ -13,12 +13,21 @@ import numpy as np
 from protocols import SHORT_PROBE, Measured, verification
 
 from identity_app.evaluation.metrics import eer
+from identity_app.media.files import labelled_files
 from identity_app.media.tables import read_table
 from identity_app.recognition import library
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures.md"
 FACES = "descriptor", "pixels", "sface"
 SIZES = 1, 3, 20
+IDENTIFICATION = [
+    "Recogniser",
+    "Set",
+    "Rank-1 %",
+    "Strangers named %",
+    "Members named rightly %",
+    "Named wrongly %, at most",
+]
 
 
 def table(header, rows):
@@ -53,9 +62,12 @@ def fused(face, voice):
 
 def test_sets(data):
     naming, pairs, fusion = [], [], []
-    voice = Measured.of(library.load("ivector"), data / "voices" / "test")
+    voice = Measured.of(library.load("ivector"), labelled_files(data / "voices" / "test"))
     for name in FACES:
-        orl, london = (Measured.of(library.load(name), data / "faces" / each) for each in ("orl", "london"))
+        orl, london = (
+            Measured.of(library.load(name), labelled_files(data / "faces" / each))
+            for each in ("orl", "london")
+        )
         for label, faces, n in (("ORL, enrol 5", orl, 5), ("ORL, enrol 1", orl, 1), ("London", london, 1)):
             naming.append(identification((name, label), faces, faces.number < n, faces.number >= n))
         pairs += [verified((name, "ORL"), *orl.pairs()), verified((name, "London"), *london.pairs())]
@@ -72,17 +84,7 @@ def test_sets(data):
         among = np.array([sexes[name] == sex for name in voice.names])
         pairs.append(verified(("ivector", f"Voices, 10 s, among {label}"), *voice.pairs(among=among)))
     return {
-        "identification": table(
-            [
-                "Recogniser",
-                "Set",
-                "Rank-1 %",
-                "Strangers named %",
-                "Members named rightly %",
-                "Named wrongly %, at most",
-            ],
-            naming,
-        ),
+        "identification": table(IDENTIFICATION, naming),
         "verification": table(["Recogniser", "Set", "EER %", "Cllr", "Cllr − minCllr"], pairs),
         "fusion": table(["Face recogniser", "Face EER %", "Voice EER %", "Fused EER %"], fusion),
     }

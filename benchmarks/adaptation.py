@@ -23,6 +23,7 @@ from identity_app.media.recordings import read_sound
 from identity_app.parallel import parallel
 from identity_app.progress import silent
 from identity_app.recognition import answers, library
+from identity_app.recognition.lineup import Lineup
 from identity_app.recognition.settings import Settings
 from identity_app.recognition.training.adapting import Prior, adapt, adapt_scorer
 from identity_app.recognition.training.back_ends import fit_back_end, fit_reduction
@@ -133,13 +134,8 @@ def figures(recogniser, features, person, session):
     own = [np.flatnonzero(person == each) for each in members]
     enrolled = np.concatenate([rows[: min(len(rows) // 2, 3)] for rows in own])
     members = np.unique(person[enrolled])
-    gallery = recogniser.templates(codes[enrolled], person[enrolled])
-    llr, risks = recogniser.llr(gallery, probes), recogniser.risk(gallery).mean() * recogniser.risk(probes)
-    thresholds = [recogniser.threshold_among(each, 1, risk) for each, risk in zip(llr.T, risks, strict=True)]
-    named, known = (
-        answers.named(llr, answers.probabilities(llr), np.array(thresholds)),
-        np.isin(person, members),
-    )
+    llr, threshold, lift = Lineup(recogniser, codes[enrolled], person[enrolled]).meet(probes, 1)
+    named, known = answers.named(llr, answers.probabilities(llr + lift), threshold), np.isin(person, members)
     right = (named & (members[llr.argmax(0)] == person))[known & ~np.isin(session, session[enrolled])]
     return metrics.eer(recogniser.llr(probes, probes)[trials], same), right.mean(), named[~known].mean()
 

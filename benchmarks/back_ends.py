@@ -41,7 +41,7 @@ def training_views(data):
 
 
 def compare(data, views, names):
-    test = Measured.of(library.load("ivector"), data / "voices" / "test")
+    test = Measured.of(library.load("ivector"), labelled_files(data / "voices" / "test"))
     front_end, (one, other) = FirstSystem(), test.fair_pairs()
     long, short = (
         front_end.embed(test.samples),

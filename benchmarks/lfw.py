@@ -19,8 +19,9 @@ def embedded(name, data):
     """The corpus, as `identity-app train` sees it."""
     finder = library.finder_for(face_front_end(name))
     corpus = load_corpus("face", labelled_files(data / "faces" / "lfw"), finder)
+    teacher = face_front_end("sface") if name == "descriptor" else None
     # A new front-end, as one that has loaded its networks cannot be cached.
-    return corpus, replace(embed(corpus, name, [], {}, silent), front_end=face_front_end(name))
+    return corpus, replace(embed(corpus, name, [], {}, silent, teacher), front_end=face_front_end(name))
 
 
 def ten_folds(name, data, corpus, training):
@@ -63,9 +64,11 @@ def ten_folds(name, data, corpus, training):
 
 def without(training, samples):
     def kept(rows):
-        return replace(rows, **{name: column[~samples[rows.sample]] for name, column in vars(rows).items()})
+        left_out = samples[rows.sample].reshape(len(rows.sample), -1).any(1)  # A blend has two samples.
+        return replace(rows, **{name: column[~left_out] for name, column in vars(rows).items()})
 
-    return replace(training, views=kept(training.views), scenes=kept(training.scenes))
+    lessons = training.lessons and kept(training.lessons)
+    return replace(training, views=kept(training.views), scenes=kept(training.scenes), lessons=lessons)
 
 
 def accuracy(scores, same):

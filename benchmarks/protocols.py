@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from identity_app.evaluation.metrics import cllr, eer, min_cllr
-from identity_app.media.files import labelled_files
 from identity_app.parallel import parallel
 from identity_app.progress import silent
 from identity_app.recognition.answers import named, probabilities
+from identity_app.recognition.lineup import Lineup
 from identity_app.recognition.reading import read
 from identity_app.recognition.recogniser import Recogniser
 from identity_app.recognition.settings import Settings
@@ -30,9 +30,8 @@ class Measured:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, recogniser, folder):
+    def of(cls, recogniser, files):
         """Every file goes the way that `identify` takes it. Its first face or voice counts."""
-        files = labelled_files(folder)
         readings = parallel(lambda file: read(file.path, lambda _: recogniser), files, "", silent)
         samples = [reading.appearances[0].samples[0] if reading.appearances else None for reading in readings]
         found = np.array([sample is not None for sample in samples])
@@ -56,19 +55,15 @@ class Measured:
 
     def open_set(self, enrolled, probes, size):
         """The shares of strangers named, of members named rightly, and of members named wrongly."""
-        llr, rng, model = self.scores(enrolled), np.random.default_rng(0), self.recogniser
-        member_risk = model.risk(model.templates(self.codes[enrolled], self.person[enrolled]))
-        probe_risk = model.risk(model.templates(self.codes))
-        strangers, right, wrong = [], [], []
+        rng, model = np.random.default_rng(0), self.recogniser
+        everyone, strangers, right, wrong = model.templates(self.codes), [], [], []
         for _ in range(DRAWS):
-            members = rng.choice(len(llr), size, replace=False)
-            risks = member_risk[members].mean() * probe_risk
-            thresholds = [
-                model.threshold_among(column, Settings.strangers_per_hundred, risk)
-                for column, risk in zip(llr[members].T, risks, strict=True)
-            ]
-            gets_name = named(llr[members], probabilities(llr[members]), np.array(thresholds))
-            is_member, is_best = np.isin(self.person, members), members[llr[members].argmax(0)] == self.person
+            is_member = np.isin(self.person, rng.choice(self.person.max() + 1, size, replace=False))
+            rows = is_member & enrolled & self.found
+            lineup = Lineup(model, self.codes[rows], self.person[rows])
+            llr, threshold, lift = lineup.meet(everyone, Settings.strangers_per_hundred)
+            gets_name = named(llr, probabilities(llr + lift), threshold) & self.found
+            is_best = np.unique(self.person[rows])[llr.argmax(0)] == self.person
             strangers.append(gets_name[~is_member & ~enrolled])
             right.append((gets_name & is_best)[is_member & probes])
             wrong.append((gets_name & ~is_best)[is_member & probes])

@@ -39,6 +39,10 @@ def train(
     without: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Leave out the people whom this list names.")
     ] = None,
+    taught: Annotated[
+        bool,
+        typer.Option("--taught", help="Let SFace teach the face descriptor: slow, but far more accurate."),
+    ] = False,
     adapt: Annotated[
         str | None,
         typer.Option(metavar="RECOGNISER", help="Adapt this one instead: best below a few hundred people."),
@@ -62,9 +66,9 @@ def train(
         raise typer.BadParameter(
             f"{'A back-end for vectors' if on_vectors else 'An aligner'} needs --output FILE."
         )
-    if adapt and (front_end or back_end or noise or people):
+    if adapt and (front_end or back_end or noise or people or taught):
         raise typer.BadParameter("--adapt keeps the recogniser's own design. Leave out the training options.")
-    if on_vectors and (adapt or front_end or noise or people or without or kind == "aligner"):
+    if on_vectors and (adapt or front_end or noise or people or taught or without or kind == "aligner"):
         raise typer.BadParameter("Vectors made elsewhere take only --back-end, --utt2spk and --output.")
     left_out = set(read_text(without).split()) if without else set()
     files = [] if on_vectors else [file for file in labelled_files(folder) if file.person not in left_out]
@@ -98,6 +102,7 @@ def train(
                 back_end=back_end,
                 noises=noise or (),
                 sources=sources,
+                taught=taught,
                 check=check,
                 progress=progress,
             )

@@ -66,12 +66,15 @@ def train_new(
     back_end: str | None = None,
     noises: Sequence[AnyPath] = (),
     sources: Mapping[str, str] | None = None,
+    taught: bool = False,
     check: bool = True,
     progress: Progress = silent,
     on_iteration: OnIteration = None,
 ) -> Outcome:
     """From nothing, on everyone. The `check` tests a twin, which is trained without some of the people."""
-    fit = partial(train, kind, front_end=front_end, back_end=back_end, noises=noises, sources=sources)
+    fit = partial(
+        train, kind, front_end=front_end, back_end=back_end, noises=noises, sources=sources, taught=taught
+    )
     trained, testing = fit(files, progress=progress, on_iteration=on_iteration), _checking(progress)
     model, skipped = trained.recogniser, [(str(file.path), reason) for file, reason in trained.skipped]
     unusable = {file for file, _ in trained.skipped}

@@ -1,16 +1,49 @@
-"""Other cameras and other light, simulated."""
+"""Other cameras, other light and other people, simulated."""
 
 import cv2
 import numpy as np
 
+from identity_app.face.portrait import CENTRE, INNER
 
-def views(portrait: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """The training views of one portrait, itself first.
 
-    Train on one view of each photo, drawn at random. Two views of one photo are far more alike than two
-    photos of one person, and teach PLDA too small a spread within a person.
+def random_view(portrait: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """`portrait` itself or, as often, degraded.
+
+    Train on one view of each photo. Two views of one photo are far more alike than two photos of one
+    person, and teach PLDA too small a spread within a person.
     """
-    return [portrait, degrade(portrait, rng)]
+    return degrade(portrait, rng) if rng.random() < 0.5 else portrait
+
+
+def spoil(portrait: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """`portrait` as it is or, now and then, smeared by a movement or partly hidden by a cap, mask or hand."""
+    chance = rng.random()
+    if chance < 0.12:
+        reach = np.round(rng.normal(0, 4, 2).clip(-8, 8)).astype(int)
+        streak = cv2.line(np.zeros((17, 17), np.float32), (8 - reach).tolist(), (8 + reach).tolist(), (1,))
+        return cv2.filter2D(portrait, -1, streak / streak.sum())
+    if chance < 0.24:
+        centre, size = CENTRE + rng.normal(0, (15, 40)), rng.uniform((50, 25), (150, 80))
+        thing = centre.tolist(), size.tolist(), rng.normal(0, 15)
+        colour = rng.uniform(0, 255) * rng.uniform(0.8, 1, 3)
+        return cv2.ellipse(portrait.copy(), thing, colour.tolist(), cv2.FILLED)
+    return portrait
+
+
+def blend(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Nobody's portrait: some parts of each of two in a like pose, slightly reshaped."""
+    height, width = one.shape[:2]
+
+    def field(knots: int, sign: int = 1) -> np.ndarray:
+        """Smooth, random, and the same on both halves of the face."""
+        coarse = rng.standard_normal((knots, knots), np.float32)
+        return cv2.resize(coarse + sign * coarse[:, ::-1], (width, height), interpolation=cv2.INTER_CUBIC)
+
+    tint = (one[INNER].mean((0, 1)) + 1) / (other[INNER].mean((0, 1)) + 1)
+    share = 1 / (1 + np.exp(-2.5 * field(7)))[..., None]
+    mixed = (share * one + (1 - share) * tint * other).clip(0, 255).astype(np.uint8)
+    y, x = np.indices((height, width), np.float32)
+    return cv2.remap(mixed, x + field(8, -1), y + field(8), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def degrade(portrait: np.ndarray, rng: np.random.Generator) -> np.ndarray:

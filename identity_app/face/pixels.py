@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from identity_app.face.frontal import oval
+from identity_app.face.frontal import FACE
 from identity_app.face.portrait import grey
 
 _CROP = np.s_[52:164, 48:144]  # The part of a portrait that the oval covers.
@@ -32,4 +32,4 @@ class PixelFrontEnd:
         detail = image - cv2.GaussianBlur(image, (0, 0), 4)
         detail = np.tanh(detail / np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 3) + 1e-3))
         # Averaging with the mirror image cancels much of a turn of the head, and of light from one side.
-        return (detail + detail[:, ::-1]) / 2 * cv2.resize(oval(), (self.width, self.height))
+        return (detail + detail[:, ::-1]) / 2 * cv2.resize(FACE.weights, (self.width, self.height))

@@ -24,6 +24,9 @@ MIRRORED = [1, 0, 2, 4, 3]
 CENTRE = np.array([95.5, 108.0])
 """The middle of the face in a portrait."""
 
+INNER = np.s_[76:148, 64:128]
+"""Brows to lips, with no background."""
+
 
 @dataclass(frozen=True, eq=False)
 class Face:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from identity_app.face.portrait import Face, grey
+from identity_app.face.portrait import INNER, Face, grey
 
 MEASURES = ("sharpness", "brightness", "contrast", "glare", "yaw", "side_light", "top_light")
 """The columns of `measures`.
@@ -17,7 +17,6 @@ MEASURES = ("sharpness", "brightness", "contrast", "glare", "yaw", "side_light",
 - side_light, top_light: -1 to 1, positive when the right or the upper half is the brighter.
 """
 
-_INNER = np.s_[76:148, 64:128]  # Brows to lips, with no background.
 _FEWEST_PIXELS = 48
 
 
@@ -43,12 +42,12 @@ def advice(face: Face) -> list[str]:
 def _measure(portrait: np.ndarray) -> tuple[float, ...]:
     image = grey(portrait).astype(np.float32)
     fine, middle, coarse = (cv2.GaussianBlur(image, (0, 0), sigma) for sigma in (0.8, 1.6, 3.2))
-    inner = image[_INNER]
+    inner = image[INNER]
     mean = inner.mean() + 1
     left, right = np.hsplit(inner, 2)
     upper, lower = np.vsplit(inner, 2)
     return (
-        np.log(((fine - middle)[_INNER].std() + 1e-3) / ((middle - coarse)[_INNER].std() + 1e-2)),
+        np.log(((fine - middle)[INNER].std() + 1e-3) / ((middle - coarse)[INNER].std() + 1e-2)),
         inner.mean() / 255,
         inner.std() / mean,
         (inner >= 245).mean(),

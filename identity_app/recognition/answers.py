@@ -15,7 +15,7 @@ Names = Callable[[Iterable[int]], dict[int, str]]
 STRANGER_PRIOR = 0.5
 CANDIDATES = 5
 SURE = 0.75  # Two members who both fit are no answer.
-CONTRARY_LLR = -np.log(100)
+CONTRARY_LLR = -np.log(50)
 DISAGREE = "The face and the voice seem to be of different people."
 NOBODY = "Nobody is enrolled by {} yet."
 STRENGTHS = (
@@ -42,6 +42,7 @@ class Scores:
     people: np.ndarray  # ids, ascending
     llr: np.ndarray
     threshold: float  # the LLR that a name needs
+    lift: float = 0.0  # on the log odds of a member, where the gallery is less alike than usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,7 @@ def decide(scores: Scores, names: Names, kind: Kind | Literal["both"], file: str
         nobody = NOBODY.format("face or voice" if kind == "both" else kind)
         return Answer(file, kind, "unknown", (), 1.0, nobody, scores=scores)
     llr = scores.llr[:, None]
-    chances = probabilities(llr)
+    chances = probabilities(llr + scores.lift)
     best = np.argpartition(-scores.llr, min(CANDIDATES, len(llr)) - 1)[:CANDIDATES]
     best = best[np.argsort(-scores.llr[best])]
     name_of = names(scores.people[best])
@@ -172,7 +173,8 @@ def fuse(parts: Sequence[Scores]) -> Scores:
     llr = np.zeros(len(people))
     for part in parts:
         llr[np.searchsorted(people, part.people)] += part.llr
-    return Scores(people, llr, max(part.threshold for part in parts))
+    lift = min((part.lift for part in parts if len(part.people)), default=0)
+    return Scores(people, llr, max(part.threshold for part in parts), lift)
 
 
 def together(face: Answer, voice: Answer, names: Names) -> Answer:

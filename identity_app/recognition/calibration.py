@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 LEAST_SCALE = 0.25  # as a share of the usual one, so that a higher score is always better
+PAST_KNEE = 0.2  # the share of evidence against that still counts beyond the knee
+RAREST_HEEDED = 0.01  # so that one pair of twins does not make a whole gallery alike
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Curve:
     centre: np.ndarray
     deviation: np.ndarray
     weights: np.ndarray  # (terms, 2): for scale and for offset
-    risk_weights: np.ndarray  # (terms,)
+    knee: float  # Now and then a person is unlike themselves, so LLRs below this are overstated.
 
     def against(self, enrolled: Templates) -> Callable[[np.ndarray, Templates], np.ndarray]:
         """What calibrates the scores (enrolled, probes) of any probes."""
@@ -37,12 +40,9 @@ class Curve:
 
         def calibrate(scores: np.ndarray, probes: Templates) -> np.ndarray:
             probe_scale, probe_offset = self._shares(probes)
-            return (scale + probe_scale) * scores + (offset + probe_offset)
+            return bent((scale + probe_scale) * scores + (offset + probe_offset), self.knee)
 
         return calibrate
-
-    def risk(self, side: Templates) -> np.ndarray:
-        return np.exp(terms(side.conditions, self.centre, self.deviation) @ self.risk_weights)
 
     def _shares(self, side: Templates) -> np.ndarray:
         shares = (terms(side.conditions, self.centre, self.deviation) @ self.weights).T
@@ -57,11 +57,21 @@ class Calibration:
     false_rates: tuple[float, ...] = (1.0,)  # falling: the share of strangers who score above ...
     thresholds: tuple[float, ...] = (0.0,)  # ... each of these LLRs
 
-    def threshold(self, false_rate: float) -> float:
+    def threshold(self, false_rate: ArrayLike) -> np.ndarray:
         """The LLR that this share of comparisons with a stranger exceeds."""
         rarity, known = -np.log(false_rate), -np.log(self.false_rates)
         # Past the measured tail, one nat per factor e, the most that calibrated ratios can need.
-        return float(np.interp(rarity, known, self.thresholds) + max(rarity - known[-1], 0))
+        return np.interp(rarity, known, self.thresholds) + np.maximum(rarity - known[-1], 0)
+
+    def likeness(self, llr: np.ndarray) -> np.ndarray:
+        """How rare each LLR would be for a stranger, scaled to a mean of 1 over the usual strangers."""
+        rarest = max(RAREST_HEEDED, self.false_rates[-1])
+        rate = np.exp(np.interp(llr, self.thresholds, np.log(self.false_rates), left=np.inf))
+        return 1 / np.maximum(rate, rarest) / (1 + np.log(self.false_rates[0] / rarest))
+
+
+def bent(llr: np.ndarray, knee: float) -> np.ndarray:
+    return np.maximum(llr, PAST_KNEE * llr + (1 - PAST_KNEE) * knee)
 
 
 def terms(conditions: np.ndarray, centre: np.ndarray, deviation: np.ndarray) -> np.ndarray:

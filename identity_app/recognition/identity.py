@@ -223,8 +223,7 @@ class Identity:
             recogniser = self.recogniser(kind)
             pairs = recogniser.llr(one[kind], other[kind])
             llrs.append(float(np.logaddexp.reduce(pairs.ravel()) - np.log(pairs.size)))
-            risk = recogniser.risk(one[kind]).mean() * recogniser.risk(other[kind]).mean()
-            thresholds.append(recogniser.threshold(self.settings.strangers_per_hundred, risk=risk))
+            thresholds.append(recogniser.threshold(self.settings.strangers_per_hundred))
         if min(llrs) < CONTRARY_LLR and max(np.subtract(llrs, thresholds)) >= 0:
             return Verdict(min(llrs), same=False, disagrees=True)
         return Verdict(sum(llrs), sum(llrs) >= max(thresholds))

@@ -23,6 +23,8 @@ _PARTS = {
     "plda.evidence": ["Scorer", "CosineScorer"],
     "face.alignment": ["Aligner"],
     "face.descriptor": ["DescriptorFrontEnd"],
+    "face.frontal": ["FrontalView"],
+    "face.histograms": ["Histograms"],
     "face.networks": ["SFaceFrontEnd"],
     "face.pixels": ["PixelFrontEnd"],
     "voice.features": ["Features"],

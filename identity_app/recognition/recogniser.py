@@ -15,8 +15,6 @@ from identity_app.recognition.back_end import BackEnd
 from identity_app.recognition.calibration import Calibration, Templates, cohort_conditions
 from identity_app.recognition.samples import measures
 
-RISK_PRIOR = 2  # high-scoring strangers that the risk from the conditions alone is worth
-
 
 class FrontEnd(Protocol):
     def embed(self, samples: Sequence[np.ndarray], /) -> np.ndarray: ...
@@ -90,30 +88,12 @@ class Recogniser:
     def llr(self, enrolled: Templates, probes: Templates) -> np.ndarray:
         return self.against(enrolled)(probes)
 
-    def threshold(self, strangers_per_hundred: float, people: int = 1, risk: float = 1.0) -> float:
+    def threshold(self, strangers_per_hundred: float, people: int = 1) -> float:
         """The LLR that a name needs, for no more strangers than that to get one among so many people.
 
-        Never so low that "someone else" would be the likelier answer.
+        Never so low that "someone else" would be the likelier answer. A `Lineup` knows better.
         """
-        return max(
-            self.calibration.threshold(strangers_per_hundred / 100 / people / risk), float(np.log(people))
-        )
-
-    def threshold_among(self, llr: np.ndarray, strangers_per_hundred: float, risk: float) -> float:
-        """The same for one probe, whose `llr` against the whole gallery shows what the risk really is.
-
-        All but the best are strangers to it. If more of them score high than usual, it shares a camera or
-        a room with them; if fewer, it does not.
-        """
-        rate, level = self.calibration.false_rates[0], self.calibration.thresholds[0]
-        high, others = max(int(np.count_nonzero(llr > level)) - 1, 0), max(len(llr) - 1, 0)
-        risk = (RISK_PRIOR + high) / (RISK_PRIOR / risk + rate * others)
-        return self.threshold(strangers_per_hundred, others + 1, risk)
-
-    def risk(self, side: Templates) -> np.ndarray:
-        """Each template's factor on the usual chance that a stranger passes a threshold."""
-        assert self.calibration.curve
-        return self.calibration.curve.risk(side)
+        return float(max(self.calibration.threshold(strangers_per_hundred / 100 / people), np.log(people)))
 
     @cached_property
     def _against_cohort(self) -> Callable[[np.ndarray], np.ndarray]:

@@ -10,6 +10,7 @@ from identity_app.gallery import Gallery
 from identity_app.parallel import parallel
 from identity_app.progress import Progress, silent
 from identity_app.recognition.answers import Scores
+from identity_app.recognition.lineup import Lineup
 from identity_app.recognition.recogniser import Recogniser, Templates
 from identity_app.recognition.samples import unpack
 
@@ -22,16 +23,13 @@ class Roster:
         self.recogniser, self.revision = recogniser, gallery.revision()
         _, owners, codes = stored_codes(gallery, recogniser, progress=progress)
         self.people = np.unique(owners)
-        self._against = None
-        if len(codes):
-            templates = recogniser.templates(codes, owners)
-            self._against, self._risk = recogniser.against(templates), recogniser.risk(templates).mean()
+        self._lineup = Lineup(recogniser, codes, owners) if len(codes) else None
 
     def scores(self, probe: Templates, strangers_per_hundred: float) -> Scores:
-        if not self._against:
+        if not self._lineup:
             return Scores(self.people, np.empty(0), self.recogniser.threshold(strangers_per_hundred))
-        llr, risk = self._against(probe)[:, 0], self._risk * self.recogniser.risk(probe)[0]
-        return Scores(self.people, llr, self.recogniser.threshold_among(llr, strangers_per_hundred, risk))
+        llr, threshold, lift = self._lineup.meet(probe, strangers_per_hundred)
+        return Scores(self.people, llr[:, 0], threshold.item(), lift.item())
 
 
 def stored_codes(

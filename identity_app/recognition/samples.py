@@ -36,9 +36,11 @@ def unpack(kind: Kind, data: bytes) -> np.ndarray:
 
 
 def measures(kind: Kind, samples: Sequence[np.ndarray]) -> np.ndarray:
-    """For calibration: the log length of speech, or how sharp and how far turned a face is."""
+    """For calibration: the log length and clarity of speech, or how sharp and how far turned a face is."""
     if kind == "voice":
-        return np.log([[len(speech)] for speech in samples], dtype=np.float32)
+        from identity_app.voice.quality import clarity
+
+        return np.array([[np.log(len(speech)), clarity(speech)] for speech in samples], np.float32)
     from identity_app.face import quality
 
     measured = dict(zip(quality.MEASURES, quality.measures(samples).T, strict=True))

@@ -1,5 +1,6 @@
 """Simulated rooms, microphones and speakers, to teach what few recording sessions cannot."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -22,13 +23,6 @@ class View:
 
     speech: np.ndarray
     voice: int  # 0 is the person; 1 and up are new speakers, made by changing the speed.
-    degraded: bool
-    short: bool
-
-    @property
-    def original(self) -> bool:
-        """Whether this is the clip itself."""
-        return not (self.voice or self.degraded or self.short)
 
 
 def views(
@@ -44,19 +38,21 @@ def views(
             # Nobody's voice is quite the same from day to day.
             drift = rng.integers(-DRIFT_PERCENT, DRIFT_PERCENT + 1) / 100 if short or degraded else 0
             view = change_speed(_excerpt(speech, rng) if short else speech, speed + drift)
-            result.append(View(degrade(view, rng, noises) if degraded else view, voice, degraded, short))
+            result.append(View(degrade(view, rng, noises) if degraded else view, voice))
     return result
 
 
 def degrade(speech: np.ndarray, rng: np.random.Generator, noises: Sequence[np.ndarray]) -> np.ndarray:
     """The speech through one random channel. A seed fixes room, microphone and noise for any speech."""
-    room = _room(rng) if rng.random() < 0.6 else np.ones(1, np.float32)
+    # No two recordings have the very same echoes, or the very same stretch of noise.
+    moment = np.random.default_rng([int(rng.integers(2**32)), zlib.crc32(speech.tobytes())])
+    room = _room(rng, moment) if rng.random() < 0.6 else np.ones(1, np.float32)
     n_fft = fft.next_fast_len(len(speech) + SAMPLE_RATE // 2, real=True)
     hertz = fft.rfftfreq(n_fft, 1 / SAMPLE_RATE).astype(np.float32)
     microphone = _microphone(hertz, rng)
     signal_to_noise_db = rng.uniform(10, 40)
     heard = fft.rfft(speech, n_fft) * fft.rfft(room, n_fft)
-    noise = _noise_spectrum(n_fft, hertz, rng, noises)
+    noise = _noise_spectrum(n_fft, hertz, rng, moment, noises)
     heard += noise * (_norm(heard) / _norm(noise) * 10 ** (-signal_to_noise_db / 20))
     result = fft.irfft(heard * microphone, n_fft)[: len(speech)]
     return (result * (_norm(speech) / _norm(result))).astype(np.float32)
@@ -73,12 +69,12 @@ def _excerpt(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return speech[start : start + length]
 
 
-def _room(rng: np.random.Generator) -> np.ndarray:
+def _room(rng: np.random.Generator, moment: np.random.Generator) -> np.ndarray:
     """An impulse response: the direct sound, then echoes that die away exponentially."""
     reverberation_seconds = rng.uniform(0.1, 0.6)
     direct_to_echo_db = rng.uniform(0, 15)
     seconds = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
-    response = rng.standard_normal(len(seconds)) * 10 ** (-3 * seconds / reverberation_seconds)
+    response = moment.standard_normal(len(seconds)) * 10 ** (-3 * seconds / reverberation_seconds)
     response *= 10 ** (-direct_to_echo_db / 20) / _norm(response)
     response[0] = 1
     return response.astype(np.float32)
@@ -93,15 +89,19 @@ def _microphone(hertz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _noise_spectrum(
-    n_fft: int, hertz: np.ndarray, rng: np.random.Generator, noises: Sequence[np.ndarray]
+    n_fft: int,
+    hertz: np.ndarray,
+    rng: np.random.Generator,
+    moment: np.random.Generator,
+    noises: Sequence[np.ndarray],
 ) -> np.ndarray:
     """One of the recorded noises, or hiss of a colour between white and brown."""
     if len(noises) and rng.random() < 0.4:
         noise = noises[int(rng.integers(len(noises)))]
-        start = rng.integers(len(noise))
+        start = moment.integers(len(noise))
         return fft.rfft(noise.take(np.arange(start, start + n_fft), mode="wrap"))
     colour = (hertz + 50) ** -rng.uniform(0, 1)
-    return rng.standard_normal(2 * len(hertz), dtype=np.float32).view(np.complex64) * colour
+    return moment.standard_normal(2 * len(hertz), dtype=np.float32).view(np.complex64) * colour
 
 
 def _norm(values: np.ndarray) -> float:

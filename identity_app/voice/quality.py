@@ -1,7 +1,8 @@
-"""What is wrong with a recording, and how to make a better one."""
+"""How a voice was recorded, in numbers and in advice."""
 
 import numpy as np
 
+from identity_app.voice.features import speech_spectra
 from identity_app.voice.spectrum import SAMPLE_RATE, background_frames, decibels
 from identity_app.voice.speech import speech_only
 
@@ -10,6 +11,14 @@ CLIPPED_SHARE = 0.005
 QUIET_DB = -50  # Of full scale.
 NOISY_DB = 15  # From the pauses up to the vowels.
 FRAME = SAMPLE_RATE // 50
+CLEAR_DB = 7.8  # The `clarity` of a good recording. More comes from noise suppression, and is no better.
+_FORMANTS = slice(32, 110)  # 1 to 3.4 kHz, which a telephone passes too
+
+
+def clarity(speech: np.ndarray) -> float:
+    """The decibels by which the formants' level moves in 30 ms. Noise and echoes smooth that over."""
+    levels = decibels(speech_spectra(speech)[:, _FORMANTS].sum(axis=1))
+    return min(float(np.abs(levels[3:] - levels[:-3]).mean()), CLEAR_DB) if len(levels) > 3 else 0
 
 
 def advice(sound: np.ndarray, speech: np.ndarray | None = None) -> list[str]:

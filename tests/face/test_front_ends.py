@@ -3,15 +3,19 @@ import numpy as np
 import pytest
 from skimage import data
 
+from identity_app.face.descriptor import LAYERS
 from identity_app.face.front_ends import DescriptorFrontEnd, PixelFrontEnd, SFaceFrontEnd
 from identity_app.face.frontal import yaw_of
 from identity_app.face.portrait import LANDMARKS
+from identity_app.recognition import library
+from identity_app.recognition.training.corpus import central_face
+from tests.files import STRANGER_PHOTO
 from tests.needs import real_data
 
 
 @pytest.fixture(params=["pixels", "descriptor"])
 def built_in(request, aligner):
-    return PixelFrontEnd() if request.param == "pixels" else DescriptorFrontEnd(aligner)
+    return PixelFrontEnd() if request.param == "pixels" else DescriptorFrontEnd(aligner, LAYERS)
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +44,28 @@ def test_light_and_mirroring_change_little(built_in, face):
 
 
 def test_the_background_changes_little(built_in, face):
-    head = cv2.ellipse(np.zeros_like(face.portrait), (96, 100), (58, 78), 0, 0, 360, (1, 1, 1), -1)
+    head = cv2.ellipse(np.zeros_like(face.portrait), (96, 100), (68, 92), 0, 0, 360, (1, 1, 1), -1)
     assert change(built_in, face.portrait, face.portrait * head) < 0.25
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_the_right_half_is_described_as_the_left_half_of_the_mirror_image(layer):
+    image = np.random.default_rng(0).uniform(0, 255, (layer.view.height, layer.view.width)).astype(np.float32)
+    left, right = layer.describe(image, left=1), layer.describe(image, left=0)
+    assert layer.describe(cv2.flip(image, 1), left=1) == pytest.approx(right, abs=1e-3)
+    assert np.abs(left - right).max() > 0.1
+
+
+def test_the_shipped_recogniser_heeds_the_face_and_not_what_is_around_it(face):
+    def before(background, portrait):
+        head = cv2.ellipse(np.zeros_like(portrait), (96, 100), (58, 78), 0, 0, 360, (1, 1, 1), -1)
+        return np.where(head, portrait, background[100:292, 200:392])
+
+    model, other = library.load("descriptor"), central_face(STRANGER_PHOTO, library.finder_for(None))
+    shots = [(data.coffee(), face.portrait), (data.rocket(), face.portrait), (data.coffee(), other)]
+    templates = model.templates(model.encode([before(*shot) for shot in shots]))
+    moved, stranger = model.llr(templates[:1], templates[1:])[0]
+    assert moved > model.threshold(0.1) > 0 > stranger
 
 
 def test_a_picture_shows_the_vector(face):

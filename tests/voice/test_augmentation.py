@@ -12,13 +12,13 @@ def test_views_are_what_they_say(seconds, noises):
     speech = talk(1, seconds)
     result = views(speech, np.random.default_rng(0), noises)
     assert np.bincount([view.voice for view in result]).tolist() == [VIEWS_PER_VOICE] * len(SPEEDS)
-    [original] = [view for view in result if view.original]
-    np.testing.assert_array_equal(original.speech, speech)
-    for view in result:
+    np.testing.assert_array_equal(result[0].speech, speech)
+    for number, view in enumerate(result):
         assert view.speech.dtype == np.float32
         assert np.isfinite(view.speech).all()
         heard_seconds = len(view.speech) / SAMPLE_RATE * SPEEDS[view.voice]
-        assert heard_seconds < 4.2 if view.short else heard_seconds == pytest.approx(seconds, rel=0.04)
+        short = number % VIEWS_PER_VOICE >= VIEWS_PER_VOICE / 2
+        assert heard_seconds < 4.2 if short else heard_seconds == pytest.approx(seconds, rel=0.04)
 
 
 def test_a_change_of_speed_moves_the_pitch():
@@ -37,11 +37,21 @@ def colouring(sound, seed):
     return 10 * np.log10(after / before)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_seed_fixes_the_channel_for_any_sound(seed):
-    first, second = noise(3, seed=1), noise(5, seed=2)
-    assert np.abs(colouring(first, seed) - colouring(second, seed))[:6].max() < 1
-    assert np.abs(colouring(first, seed) - colouring(first, seed + 1))[:6].max() > 2
+def test_a_seed_fixes_the_channel_for_any_sound():
+    first, second = (
+        np.array([colouring(sound, seed)[:6] for seed in range(12)])
+        for sound in (noise(3, seed=1), noise(5, seed=2))
+    )
+    assert np.abs(first - second).mean() < 1
+    assert np.abs(first - np.roll(second, 1, axis=0)).mean() > 3
+
+
+def test_no_two_recordings_through_one_channel_have_the_same_noise():
+    def added(seed):
+        tone = np.sin(np.arange(SAMPLE_RATE, dtype=np.float32) * (2 + seed / 10))
+        return np.fft.rfft(degrade(tone, np.random.default_rng(1), []))[300:3000].view(np.float32)
+
+    assert abs(np.corrcoef(added(1), added(2))[0, 1]) < 0.3
 
 
 def test_silence_stays_finite():

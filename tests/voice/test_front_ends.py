@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from identity_app.errors import UserError
+from identity_app.evaluation.metrics import eer
 from identity_app.progress import Cancelled
 from identity_app.voice.features import speech_spectra
 from identity_app.voice.front_ends import BATCH_CLIPS
@@ -27,10 +28,10 @@ def front_end(request, ivector):
 
 
 def test_a_minute_of_training_tells_new_speakers_apart(front_end):
-    vectors = front_end.embed([talk(speaker, 4, seed) for seed in (1, 2) for speaker in range(100, 110)])
+    vectors = front_end.embed([talk(speaker, 4, seed) for seed in (1, 2) for speaker in range(100, 140)])
     assert vectors.dtype == np.float32
     enrolled, probes = np.split(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 2)
-    assert np.mean((probes @ enrolled.T).argmax(axis=1) == np.arange(10)) >= 0.8
+    assert eer((probes @ enrolled.T).ravel(), np.eye(40, dtype=bool).ravel()) < 0.08
 
 
 def test_level_and_offset_do_not_matter(front_end):

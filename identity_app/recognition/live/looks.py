@@ -1,11 +1,12 @@
 """What one recogniser makes of one tracked face, as its looks add up."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from identity_app.recognition.answers import Answer, Scores
+from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.naming import Naming
 from identity_app.recognition.recogniser import Recogniser, Templates
@@ -78,7 +79,7 @@ class Looks:
         # A face that changed too gradually to seem odd shows in the latest looks first.
         latest = np.max(list(self._alone)[-FEWEST:], axis=0)
         llr = np.where(latest < 0, np.minimum(llr, latest), llr)
-        self._naming.judge(Scores(pooled.people, llr, pooled.threshold))
+        self._naming.judge(replace(pooled, llr=llr))
 
     def _start_again(self) -> None:
         self._looks.clear()

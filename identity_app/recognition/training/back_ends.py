@@ -37,7 +37,7 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    """The part of a back-end that needs no labels."""
+    """The part of a back-end that needs no names."""
 
     mean: np.ndarray
     projection: np.ndarray

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, PoissonRegressor
+from sklearn.linear_model import LogisticRegression
 
 from identity_app.errors import UserError
 from identity_app.plda.statistics import turns
-from identity_app.recognition.calibration import Calibration, Curve, terms
+from identity_app.recognition.calibration import Calibration, Curve, bent, terms
 from identity_app.recognition.training.trials import Trials
 
 COHORT = 1000
+KNEES = range(-20, -3)
+WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
 
 
@@ -21,8 +23,13 @@ def choose_cohort(reduced: np.ndarray, person: np.ndarray) -> np.ndarray:
     return reduced[order[:COHORT]].astype(np.float16)
 
 
-def calibrated(draft: Calibration, parts: Sequence[Trials]) -> Calibration:
-    """`draft` with its curve and thresholds."""
+def calibrated(draft: Calibration, known: Sequence[Trials], novel: Sequence[Trials]) -> Calibration:
+    """`draft` with its curve and thresholds.
+
+    `novel` trials are among people of a collection that the back-end has never met, as a user's own device
+    is new to it. Strangers look more alike there, so those count towards the thresholds too.
+    """
+    parts = [*known, *(replace(part, weight=0 * part.weight) for part in novel)]
     trials = Trials(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     if not trials.weight.any():
         raise UserError(
@@ -44,10 +51,13 @@ def _fit_curve(trials: Trials) -> tuple[Curve, np.ndarray]:
     fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     weights = fitted.fit(features, trials.same, trials.weight).coef_.reshape(2, -1).T / (unit, 1)
     llr = fitted.decision_function(features)
-    strangers = ~trials.same & trials.shared
-    passes = llr[strangers] >= np.quantile(llr[strangers], 0.99)
-    risk = PoissonRegressor(alpha=10 / len(passes), solver="newton-cholesky").fit(
-        sides[strangers, 1:], passes
-    )
-    risk_weights = np.r_[(risk.intercept_ - np.log(passes.mean())) / 2, risk.coef_]
-    return Curve(centre, deviation, weights.astype(np.float32), risk_weights.astype(np.float32)), llr
+    knee = _best_knee(llr, trials)
+    return Curve(centre, deviation, weights.astype(np.float32), knee), bent(llr, knee)
+
+
+def _best_knee(llr: np.ndarray, trials: Trials) -> float:
+    """Only a real change of session shows how unlike themselves people can be."""
+    real = trials.across_sessions
+    against, weight = np.where(trials.same[real], -1, 1), trials.weight[real]
+    costs = np.array([weight @ np.logaddexp(0, against * bent(llr[real], knee)) for knee in KNEES])
+    return float(KNEES[np.argmax(costs <= (1 + WORTHWHILE) * costs.min())])

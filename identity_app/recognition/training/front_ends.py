@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from identity_app.errors import UserError
+from identity_app.face.descriptor import LAYERS
 from identity_app.face.front_ends import DescriptorFrontEnd, PixelFrontEnd, SFaceFrontEnd
 from identity_app.gallery import Kind
 from identity_app.progress import Progress
@@ -33,7 +34,7 @@ def face_front_end(name: str) -> FrontEnd:
     if name == "sface":
         require_networks()
         return SFaceFrontEnd(str(library.networks_folder()))
-    return DescriptorFrontEnd(library.shipped_aligner()) if name == "descriptor" else PixelFrontEnd()
+    return DescriptorFrontEnd(library.shipped_aligner(), LAYERS) if name == "descriptor" else PixelFrontEnd()
 
 
 def _ivectors(
@@ -50,7 +51,7 @@ FRONT_ENDS = {
         "face",
         "Face descriptor",
         lambda *_: face_front_end("descriptor"),
-        Recipe(options={"n_identity": 160}, n_components=500),
+        Recipe(n_components=500),
     ),
     "pixels": Choice(
         "face",

@@ -21,8 +21,7 @@ def stranger_excess(
     rows = np.random.default_rng(0).permutation(len(person))[:MOST_PROBES]
     codes, person = twin.codes(vectors[rows], quality[rows]), person[rows]
     enrolled, probes = twin.templates(codes, person), twin.templates(codes)
-    thresholds = [twin.threshold(1, people, risk) for risk in twin.risk(enrolled).mean() * twin.risk(probes)]
-    return (twin.llr(enrolled, probes) - thresholds)[np.unique(person)[:, None] != person]
+    return twin.llr(enrolled, probes)[np.unique(person)[:, None] != person] - twin.threshold(1, people)
 
 
 def with_margin(recogniser: Recogniser, excesses: Sequence[np.ndarray], people: int) -> Recogniser:

@@ -35,7 +35,8 @@ class Trials:
     probes: np.ndarray
     same: np.ndarray
     shared: np.ndarray  # whether both sides came through one device
-    weight: np.ndarray  # gives each template even odds, so that nothing about it alone hints at the answer
+    across_sessions: np.ndarray  # whether the template also meets its own person from another session
+    weight: np.ndarray  # so that nothing about a template alone hints at the answer
 
 
 def trials(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> Iterator[Trials]:
@@ -51,15 +52,26 @@ def trials(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> I
         left, right = _owners(opponents), np.concatenate(opponents)
         first = np.array([each[0] for each in chosen])[left]
         same = here.person[first] == here.person[right]
-        targets, strangers = (np.bincount(left, each)[left] for each in (same, ~same))
+        shared = here.device[first] == here.device[right]
         yield Trials(
             recogniser.back_end.scorer.against(enrolled.evidence, np.float32)(probes.evidence)[left, right],
             enrolled.conditions[left],
             probes.conditions[right],
             same,
-            here.device[first] == here.device[right],
-            (targets * strangers > 0) / np.where(same, targets, strangers),
+            shared,
+            np.bincount(left, same & (here.session[first] != here.session[right]))[left] > 0,
+            _weights(left, same, shared),
         )
+
+
+def _weights(template: np.ndarray, same: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    """Even odds for each template. Its strangers weigh as much through its own device as through others."""
+    kind = np.where(same, 0, 1 + shared)
+    counts = np.zeros((template.max() + 1, 3))
+    np.add.at(counts, (template, kind), 1)
+    sorts_of_stranger = np.count_nonzero(counts[:, 1:], axis=1)[template]
+    usable = (counts[template, 0] > 0) & (sorts_of_stranger > 0)
+    return usable / (counts[template, kind] * np.where(same, 1, sorts_of_stranger))
 
 
 def _owners(parts: list[np.ndarray]) -> np.ndarray:

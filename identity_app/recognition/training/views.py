@@ -45,8 +45,7 @@ def embed_views(
         if not augment:
             return [(sample, index, 0)]
         if corpus.kind == "face":
-            views = cameras.views(sample, rng)
-            return [(views[rng.integers(len(views))], index, 0)]
+            return [(cameras.random_view(sample, rng), index, 0)]
         return [(view.speech, index, view.voice) for view in microphones.views(sample, rng, noises)]
 
     def embed(batch: list[int]) -> tuple[np.ndarray, ...]:
@@ -67,7 +66,8 @@ def embed_scenes(
         if corpus.kind == "face":
             return [(sample, index, 0), (cameras.degrade(sample, same_device), index, device)]
         rng, heard = np.random.default_rng([2, index]), microphones.degrade(sample, same_device, noises)
-        return [(sample, index, 0), (_excerpt(sample, rng), index, 0), (_excerpt(heard, rng), index, device)]
+        wholes = (sample, 0), (heard, device)
+        return [(part, index, used) for whole, used in wholes for part in (whole, _excerpt(whole, rng))]
 
     def embed(batch: list[int]) -> tuple[np.ndarray, ...]:
         samples, indices, used = zip(*(scene for index in batch for scene in scenes_of(index)), strict=True)
