@@ -75,7 +75,8 @@ def face_cases(data):
     held = set([person for person, count in counts.items() if count >= 6][::2][:120])
     rest = [file for file in files if file.person not in held]
     back_end = back_end_of(
-        "descriptor", *embedded("descriptor", rest, lambda x, i: cameras.views(x, np.random.default_rng(i)))
+        "descriptor",
+        *embedded("descriptor", rest, lambda x, i: [x, cameras.degrade(x, np.random.default_rng(i))]),
     )
     vectors, person = embedded(
         "descriptor",

@@ -15,7 +15,7 @@ Names = Callable[[Iterable[int]], dict[int, str]]
 STRANGER_PRIOR = 0.5
 CANDIDATES = 5
 SURE = 0.75  # Two members who both fit are no answer.
-CONTRARY_LLR = -np.log(50)
+CONTRARY_LLR = -np.log(50)  # above any calibration's knee, past which LLRs hardly fall
 DISAGREE = "The face and the voice seem to be of different people."
 NOBODY = "Nobody is enrolled by {} yet."
 STRENGTHS = (
@@ -42,7 +42,7 @@ class Scores:
     people: np.ndarray  # ids, ascending
     llr: np.ndarray
     threshold: float  # the LLR that a name needs
-    lift: float = 0.0  # on the log odds of a member, where the gallery is less alike than usual
+    lift: float = 0.0  # on the log odds of a member: below 0 in a gallery that is much alike, else above
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,7 +94,7 @@ def test_many_looks_vouch_for_little_more_than_one(demo):
     alone = np.median(
         [identity.answer(recogniser, recogniser.templates(c[None])).scores.llr for c in codes], 0
     )
-    margin = recogniser.threshold(1 / STRICTER["face"], 6) - recogniser.threshold(1, 6)
+    margin = recogniser.threshold(1 / STRICTER["face"]) - recogniser.threshold(1)
     assert (looks.answer.scores.llr <= alone + margin + 1e-3).all()
 
 

@@ -34,6 +34,15 @@ def test_evidence_against_is_tempered_only_if_people_are_sometimes_unlike_themse
     assert np.diff(bent(np.linspace(-50, 50), -4)).min() > 0
 
 
+def test_a_thin_tail_is_not_trusted():
+    calibration, strangers = fitted(), np.random.default_rng(0).normal(-VARIANCE / 2, VARIANCE**0.5, 10**6)
+    trials = some_trials(np.random.default_rng(0))
+    trials.scores[~trials.same] = np.minimum(trials.scores[~trials.same], np.quantile(strangers, 0.992))
+    cut = calibrated(Calibration(np.empty((0, 0))), [trials], [])
+    assert cut.threshold(0.001) - cut.threshold(0.01) == pytest.approx(np.log(10), abs=0.3)
+    assert calibration.threshold(0.001) == pytest.approx(np.quantile(strangers, 0.999), abs=0.5)
+
+
 def test_a_new_collection_raises_the_thresholds_and_leaves_the_curve():
     alone, warned = fitted(), fitted([some_trials(np.random.default_rng(2), strangers_at=3)])
     assert warned.threshold(0.01) > alone.threshold(0.01) + 1.5

@@ -36,6 +36,18 @@ def test_a_gallery_before_one_camera_keeps_out_strangers_whom_the_usual_threshol
     assert probabilities(llr + lift)[-1].mean() > 0.5 > probabilities(llr)[-1].mean()
 
 
+@pytest.mark.parametrize("others", [20, 400])
+def test_unlike_members_do_not_hide_a_few_who_share_a_camera(others):
+    recogniser = library.load("descriptor")
+    codes = np.r_[people(recogniser, 10, 0.35, 0), people(recogniser, others, 0, 2)]
+    strangers = recogniser.templates(people(recogniser, 300, 0.35, 1))
+    alone, mixed = (
+        np.median(Lineup(recogniser, some, np.arange(len(some))).meet(strangers, 1).threshold)
+        for some in (codes[:10], codes)
+    )
+    assert mixed > alone - 0.35 > recogniser.threshold(1) + 1
+
+
 @pytest.mark.parametrize("name", ["descriptor", "ivector"])
 def test_twenty_who_are_nothing_alike_ask_no_more_than_one(name):
     recogniser = library.load(name)

@@ -75,7 +75,7 @@ class Looks:
         pooled = roster.scores(recogniser.template(np.array([each.code for each in self._looks])), strictness)
         # One sitting shares a camera, a light and a hairstyle, which no number of looks averages out.
         # So together they earn a name only if the typical one would get it as a photo.
-        llr = np.minimum(pooled.llr, np.median(self._alone, axis=0) + self._naming.margin(pooled))
+        llr = np.minimum(pooled.llr, np.median(self._alone, axis=0) + self._naming.margin)
         # A face that changed too gradually to seem odd shows in the latest looks first.
         latest = np.max(list(self._alone)[-FEWEST:], axis=0)
         llr = np.where(latest < 0, np.minimum(llr, latest), llr)

@@ -30,15 +30,18 @@ class Naming:
             probe, self._identity.settings.strangers_per_hundred
         )
 
-    def margin(self, scores: Scores) -> float:
-        """How much more than `scores.threshold` it takes to earn a name."""
-        usual, people = self._identity.settings.strangers_per_hundred, max(len(scores.people), 1)
-        threshold = self._recogniser.threshold
-        return threshold(usual / STRICTER[self._recogniser.kind], people) - threshold(usual, people)
+    @property
+    def margin(self) -> float:
+        """How much more than the threshold it takes to earn a name."""
+        usual, threshold = (
+            self._identity.settings.strangers_per_hundred,
+            self._recogniser.calibration.threshold,
+        )
+        return float(threshold(usual / 100 / STRICTER[self._recogniser.kind]) - threshold(usual / 100))
 
     def judge(self, scores: Scores) -> None:
         held = bool(len(scores.people)) and scores.people[scores.llr.argmax()] == self.person
-        threshold = max(scores.threshold - SLACK, 0) if held else scores.threshold + self.margin(scores)
+        threshold = max(scores.threshold - SLACK, 0) if held else scores.threshold + self.margin
         names = self._identity.gallery.names
         self.answer = decide(replace(scores, threshold=threshold), names, self._recogniser.kind)
 

@@ -12,7 +12,7 @@ from identity_app.recognition.calibration import Calibration, Curve, bent, terms
 from identity_app.recognition.training.trials import Trials
 
 COHORT = 1000
-KNEES = range(-20, -3)
+KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagree.
 WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
 
@@ -38,8 +38,19 @@ def calibrated(draft: Calibration, known: Sequence[Trials], novel: Sequence[Tria
     curve, llr = _fit_curve(trials)
     strangers = llr[~trials.same & trials.shared]
     rates = np.geomspace(0.2, min(RAREST_SEEN / len(strangers), 0.1), 12)
-    thresholds = np.quantile(strangers, 1 - rates)
-    return replace(draft, curve=curve, false_rates=tuple(rates), thresholds=tuple(thresholds))
+    return replace(
+        draft, curve=curve, false_rates=tuple(rates), thresholds=tuple(_thresholds(strangers, rates))
+    )
+
+
+def _thresholds(strangers: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Simulations have fewer look-alikes than life has, so past 1% the tail may thin no faster than before.
+
+    But calibrated ratios never need more than one nat per factor e.
+    """
+    measured, (tenth, hundredth) = np.quantile(strangers, 1 - rates), np.quantile(strangers, [0.9, 0.99])
+    steady = hundredth + min((hundredth - tenth) / np.log(10), 1) * np.log(0.01 / rates)
+    return np.where(rates < 0.01, np.maximum(measured, steady), measured)
 
 
 def _fit_curve(trials: Trials) -> tuple[Curve, np.ndarray]:
