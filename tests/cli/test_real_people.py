@@ -23,12 +23,12 @@ def rank_1(results):
     return sum(answer["candidates"][0]["name"] == person for person, answer in results) / len(results)
 
 
-@pytest.mark.parametrize("recogniser", ["pixels", "descriptor"])
-def test_orl(tmp_path, recogniser):
+@pytest.mark.parametrize(("recogniser", "least"), [("pixels", 0.96), ("descriptor", 0.995)])
+def test_orl(tmp_path, recogniser, least):
     files = labelled_files(real_data("faces/orl"))
     run("models", "use", recogniser)
     enrolled = [file for file in files if int(file.path.stem) <= 5]
-    assert rank_1(identified(tmp_path, enrolled, [file for file in files if file not in enrolled])) >= 0.96
+    assert rank_1(identified(tmp_path, enrolled, [file for file in files if file not in enrolled])) >= least
 
 
 def test_strangers_before_one_camera_stay_unknown(tmp_path):
@@ -46,7 +46,7 @@ def test_voices_across_chapters(tmp_path):
         for person, session in first.items()
         for file in [each for each in files if (each.person, each.session) == (person, session)][:3]
     ]
-    assert (
-        rank_1(identified(tmp_path, enrolled, [file for file in files if file.session != first[file.person]]))
-        >= 0.85
-    )
+    results = identified(tmp_path, enrolled, [file for file in files if file.session != first[file.person]])
+    assert rank_1(results) >= 0.9
+    assert sum(answer["name"] == person for person, answer in results) >= 0.65 * len(results)
+    assert all(answer["name"] in (person, None) for person, answer in results)

@@ -17,6 +17,7 @@ from identity_app.recognition.settings import Settings
 from identity_app.recognition.training.back_ends import BACK_ENDS
 from identity_app.recognition.training.train import train
 from tests.files import AMBER, SLATE, Trap, photos, speeches
+from tests.needs import real_data
 
 
 def test_the_shipped_models_are_small_and_each_has_its_card():
@@ -118,6 +119,20 @@ def test_any_back_end_trains_into_a_working_recogniser(identity, kind, front_end
     identity.use("mine")
     probe = (photos if kind == "face" else speeches)(SLATE)[-1]
     assert identity.identify(probe)[0].candidates[0].name == SLATE
+
+
+def test_each_large_enough_collection_is_also_left_out_whole():
+    files, totals = labelled_files(real_data("faces/orl"))[:160:3], {}
+    people = sorted({file.person for file in files})
+    sources = dict(zip(people, ["a"] * 7 + ["b"] * 7 + ["too small"] * 2, strict=True))
+    train(
+        "face",
+        files,
+        front_end="pixels",
+        sources=sources,
+        progress=lambda stage, _, total: totals.update({stage: total}),
+    )
+    assert totals["Leaving each collection out"] == 2
 
 
 def test_training_on_too_little_says_what_is_needed():
