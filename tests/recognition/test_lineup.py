@@ -30,7 +30,7 @@ def strangers_meet(recogniser, members, shared):
 
 def test_a_gallery_before_one_camera_keeps_out_strangers_whom_the_usual_threshold_would_name():
     recogniser = library.load("descriptor")
-    llr, threshold, lift = strangers_meet(recogniser, 20, shared=0.45)
+    llr, threshold, lift = strangers_meet(recogniser, 20, shared=0.5)
     assert np.mean(llr.max(0) >= recogniser.threshold(1, 20)) > 0.1
     assert np.mean(llr.max(0) >= threshold) < 0.02
     assert probabilities(llr + lift)[-1].mean() > 0.5 > probabilities(llr)[-1].mean()

@@ -33,11 +33,9 @@ class Naming:
     @property
     def margin(self) -> float:
         """How much more than the threshold it takes to earn a name."""
-        usual, threshold = (
-            self._identity.settings.strangers_per_hundred,
-            self._recogniser.calibration.threshold,
-        )
-        return float(threshold(usual / 100 / STRICTER[self._recogniser.kind]) - threshold(usual / 100))
+        rate = self._identity.settings.strangers_per_hundred / 100
+        threshold = self._recogniser.calibration.threshold
+        return float(threshold(rate / STRICTER[self._recogniser.kind]) - threshold(rate))
 
     def judge(self, scores: Scores) -> None:
         held = bool(len(scores.people)) and scores.people[scores.llr.argmax()] == self.person
