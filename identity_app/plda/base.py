@@ -24,7 +24,7 @@ FLOATS = [np.float64, np.float32]
 OnIteration = Callable[[float], None] | None
 
 
-class Recognizer(TransformerMixin, BaseEstimator, ABC):
+class Estimator(TransformerMixin, BaseEstimator, ABC):
     """Learns from labelled vectors to compare people whom it has never seen."""
 
     scorer_: Scorer | CosineScorer
@@ -86,7 +86,7 @@ class Recognizer(TransformerMixin, BaseEstimator, ABC):
         return tags
 
 
-class PLDA(Recognizer):
+class PLDA(Estimator):
     """x = μ + F h + within-person variation, with h shared by one person's samples."""
 
     n_identity: int | None

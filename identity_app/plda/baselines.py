@@ -8,14 +8,14 @@ from scipy import linalg
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from .base import FLOATS, Recognizer
+from .base import FLOATS, Estimator
 from .evidence import CosineScorer
 from .preprocessing import principal_axes
 from .shrinkage import choose_shrinkage
 from .statistics import People, gram
 
 
-class _Projection(Recognizer):
+class _Projection(Estimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The projected vectors, at unit length."""
         return self._evidence(X)

@@ -8,13 +8,13 @@ import numpy as np
 
 from identity_app import plda
 from identity_app.errors import UserError
-from identity_app.plda.base import PLDA, OnIteration, Recognizer
+from identity_app.plda.base import PLDA, Estimator, OnIteration
 from identity_app.plda.statistics import People
 from identity_app.recognition.back_end import BackEnd, Generative, reduced
 
 FEWEST_AXES = 16
 AMPLE = 20  # samples per axis
-BACK_ENDS: dict[str, type[Recognizer]] = {
+BACK_ENDS: dict[str, type[Estimator]] = {
     "cosine": plda.Cosine,
     "pca": plda.PCACosine,
     "lda": plda.LDACosine,
@@ -48,7 +48,7 @@ class Reduction:
         return reduced(vectors, self.mean, self.projection.astype(np.float32), self.normalise)
 
 
-def estimator_named(name: str) -> type[Recognizer]:
+def estimator_named(name: str) -> type[Estimator]:
     if name not in BACK_ENDS:
         raise UserError(f"There is no back-end called {name!r}. Choose one of: {', '.join(BACK_ENDS)}.")
     return BACK_ENDS[name]
