@@ -2,6 +2,7 @@
 
 Each transaction has a connection of its own, so any thread or process may use a gallery at any time.
 The rollback journal, unlike a write-ahead log, leaves one file and no copy of what was removed.
+All SQL must run on SQLite 3.34, which RHEL 9 has.
 """
 
 import re

@@ -201,10 +201,10 @@ def _samples_of(db: Connection, people: Sequence[int]) -> list[int]:
 
 def _person_called(db: Connection, name: str) -> int:
     name = clean_name(name)
-    found = db.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchall()
-    return (found or db.execute("INSERT INTO people (name) VALUES (?) RETURNING id", (name,)).fetchall())[0][
-        0
-    ]
+    select = "SELECT id FROM people WHERE name = ?"
+    if not db.execute(select, (name,)).fetchone():  # INSERT OR IGNORE would use up an id each time.
+        db.execute("INSERT INTO people (name) VALUES (?)", (name,))
+    return db.execute(select, (name,)).fetchone()[0]
 
 
 def _revive(db: Connection, person: int, name: str) -> int:
