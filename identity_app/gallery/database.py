@@ -78,7 +78,7 @@ def create_or_check(path: Path) -> None:
     except OSError as error:
         raise _refusal(path, f"{error.strerror}. Choose a folder that you can write to") from error
     with transaction(path) as db:
-        # Only after SQLite has rolled back what a killed program left is the size to be trusted.
+        # The query comes first: it rolls back a killed program's writes, which would count in the size.
         new = not db.execute("PRAGMA page_count").fetchone()[0] and not path.stat().st_size
     if new:
         with transaction(path, write=True) as db:
@@ -98,7 +98,7 @@ def check(path: Path) -> None:
             raise _refusal(
                 path, "a newer version of Identity wrote it. It was left untouched; update the app"
             )
-        # Exactly our schema: no trigger or view that a stranger's file brought along can run.
+        # Only our exact schema is accepted, so that no trigger or view in a foreign file can run.
         found = db.execute("SELECT sql FROM sqlite_master WHERE NOT (type = 'index' AND sql IS NULL)")
         if {sql for (sql,) in found} != {*SCHEMA, "CREATE TABLE sqlite_sequence(name,seq)"}:
             raise _refusal(path, _NOT_A_GALLERY)

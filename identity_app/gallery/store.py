@@ -15,7 +15,7 @@ from identity_app.paths import home, writing
 from identity_app.progress import Progress, silent, track
 
 Undo = Callable[[], object]
-"""Takes one change back. What was removed is erased from the file at once, and lives on only here."""
+"""Takes one change back. Removed samples are erased from the file at once, and kept only in this closure."""
 
 _PEOPLE = """SELECT id, name,
     (SELECT count(*) FROM samples WHERE person = people.id AND kind = 'face'),
@@ -30,7 +30,13 @@ def default_path() -> Path:
 
 
 class Gallery:
-    """Opens or creates the file at `path`, by default the user's own. Any thread may use it."""
+    """People and their samples in one file. Any thread may use it.
+
+    Parameters
+    ----------
+    path : path-like, optional
+        The file to open or create. By default, the user's own gallery.
+    """
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = Path(path) if path else default_path()
@@ -44,9 +50,30 @@ class Gallery:
         return sorted(map(Person._make, self._query(_PEOPLE)), key=lambda person: person.name.casefold())
 
     def find(self, name: str) -> Person | None:
+        """Look a person up by name.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        Person or None
+            Their `id`, `name`, and numbers of `faces` and `voices`. None if nobody has that name.
+        """
         return next(map(Person._make, self._query(f"{_PEOPLE} WHERE name = ?", clean_name(name))), None)
 
     def person(self, name: str) -> Person:
+        """Like `find`, but raise `UserError` if nobody has that name.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        Person
+        """
         if person := self.find(name):
             return person
         raise UserError(f"Nobody in the gallery is called {name!r}. Check the name in the list of people.")
@@ -55,7 +82,7 @@ class Gallery:
         return dict(self._query(f"SELECT id, name FROM people WHERE id {_AMONG}", _ids(people)))
 
     def samples(self, person: int | None = None) -> list[StoredSample]:
-        """Of one person or of all, oldest first."""
+        """The samples of one person or of all, oldest first."""
         select = "SELECT id, person, kind, source, added FROM samples"
         rows = self._query(select) if person is None else self._query(f"{select} WHERE person = ?", person)
         return sorted(map(StoredSample._make, rows))
@@ -107,11 +134,23 @@ class Gallery:
             return self._move(db, _samples_of(db, people), _name_of(db, into))
 
     def move_samples(self, samples: Sequence[int], name: str) -> Undo:
-        """To the person of that name, who may be new."""
+        """Give the samples to the person of that name, who may be new."""
         with self._changing() as db:
             return self._move(db, samples, name)
 
     def remove(self, people: Sequence[int]) -> Undo:
+        """Erase people and all their samples from the file.
+
+        Parameters
+        ----------
+        people : sequence of int
+            Their ids.
+
+        Returns
+        -------
+        callable
+            Puts them back, when called without arguments.
+        """
         with self._changing() as db:
             return self._remove(db, _samples_of(db, people))
 
@@ -208,7 +247,7 @@ def _person_called(db: Connection, name: str) -> int:
 
 
 def _revive(db: Connection, person: int, name: str) -> int:
-    """The person under their old id. If a newcomer has taken the name, the two stay apart."""
+    """Restore a person under their old id, as "Name (2)" if someone else has taken the name since."""
     number = 1
     while not db.execute("SELECT 1 FROM people WHERE id = ?", (person,)).fetchone():
         db.execute(
@@ -227,11 +266,9 @@ def _drop_if_empty(db: Connection, people: Iterable[int]) -> None:
 def _add(db: Connection, name: str, sample: NewSample, added: str) -> int | None:
     person = _person_called(db, name)
     there = "SELECT 1 FROM samples WHERE person = ? AND kind = ? AND origin = ?"
-    return (
-        None
-        if db.execute(there, (person, sample.kind, sample.origin)).fetchone()
-        else _insert(db, person, sample, added)
-    )
+    if db.execute(there, (person, sample.kind, sample.origin)).fetchone():
+        return None
+    return _insert(db, person, sample, added)
 
 
 def _insert(db: Connection, person: int, sample: NewSample, added: str, id: int | None = None) -> int | None:
