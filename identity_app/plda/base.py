@@ -28,6 +28,7 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
     """Learns from labelled vectors to compare people whom it has never seen."""
 
     scorer_: Scorer | CosineScorer
+    _training_dtype: Any = np.float64
 
     def llr(
         self,
@@ -36,11 +37,18 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         labels: ArrayLike | None = None,
         probe_labels: ArrayLike | None = None,
     ) -> np.ndarray:
-        """Natural-log likelihood ratios of "same person" to "different people", (enrolled, probes).
+        """Natural-log likelihood ratios of "same person" to "different people". A baseline gives cosines.
 
-        With `labels`, there is one row per `np.unique(labels)`, and that person's samples are pooled
-        exactly. `probe_labels` does the same for the columns. float32 vectors get float32 scores,
-        in half the time.
+        Parameters
+        ----------
+        enrolled, probes : array of shape (samples, features)
+        labels, probe_labels : array of shape (samples,), optional
+            Pools each person's samples on that side exactly, in the order of `np.unique`.
+
+        Returns
+        -------
+        ndarray of shape (enrolled, probes)
+            Per sample, or per person. float32 vectors get float32 scores, in half the time.
         """
         evidence = self._evidence(enrolled, labels)
         single = all(getattr(each, "dtype", None) == np.float32 for each in (enrolled, probes))
@@ -48,12 +56,33 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         return against(self._evidence(probes, probe_labels))
 
     def prepare(self, X: ArrayLike, labels: ArrayLike) -> PreparedGallery:
-        """A gallery that answers probes fast, and takes additions."""
+        """Enrol people for fast scoring against many probes.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        labels : array of shape (samples,)
+
+        Returns
+        -------
+        PreparedGallery
+        """
         check_is_fitted(self)
         return PreparedGallery(self.scorer_, self._evidence).add(X, labels)
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """Area under the ROC curve over pairs of samples (of at most 2,000), for model selection."""
+        """Rate the model on people whom it was not trained on, for model selection.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        y : array of shape (samples,)
+
+        Returns
+        -------
+        float
+            The area under the ROC curve, over all pairs of at most 2,000 samples.
+        """
         evidence = self._evidence(X)
         person = group_labels(y, len(evidence))[1]
         kept = np.argsort(person, kind="stable")[:2000]
@@ -66,9 +95,8 @@ class Estimator(TransformerMixin, BaseEstimator, ABC):
         evidence = self.scorer_.evidence(validate_data(self, X, dtype=FLOATS, reset=False))
         return evidence if labels is None else pool(evidence, group_labels(labels, len(evidence))[1])
 
-    def _people(self, X: ArrayLike, y: ArrayLike, *, keep_single_precision: bool = False) -> People:
-        dtype = FLOATS if keep_single_precision else np.float64
-        vectors, labels = validate_data(self, X, y, dtype=dtype, ensure_min_samples=2)
+    def _people(self, X: ArrayLike, y: ArrayLike) -> People:
+        vectors, labels = validate_data(self, X, y, dtype=self._training_dtype, ensure_min_samples=2)
         people = People(vectors, group_labels(labels, len(vectors))[1])
         if len(people) < 2:
             raise ValueError("All samples are of one person (1 class). Give samples of at least two people.")
@@ -99,17 +127,50 @@ class PLDA(Estimator):
     noise_covariance_: np.ndarray
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, on_iteration: OnIteration = None) -> Self:
-        """Train on vectors `X` of the people `y`. `on_iteration` hears the objective as it rises."""
+        """Train by EM.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        y : array of shape (samples,)
+            Each sample's person, as labels of any kind.
+        on_iteration : callable, optional
+            Called with the objective after each iteration.
+
+        Returns
+        -------
+        self
+        """
         return self._converge(self._iterations(self._people(X, y)), on_iteration)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """The posterior mean of h for each sample alone."""
+        """The posterior mean of h for each sample alone.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+
+        Returns
+        -------
+        ndarray of shape (samples, rank)
+        """
         return self.identity_posterior(X)[0]
 
     def identity_posterior(
         self, X: ArrayLike, labels: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance of h along the columns of F, per sample or per `np.unique(labels)`."""
+        """The posterior of h, along the columns of F. A mixture has `rank` columns per component.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        labels : array of shape (samples,), optional
+            Pools each person's samples into one row, in the order of `np.unique(labels)`.
+
+        Returns
+        -------
+        mean, variance : ndarray of shape (samples or people, rank)
+        """
         evidence = self._evidence(X, labels)
         return self.scorer_.identity(evidence)
 
@@ -121,21 +182,44 @@ class PLDA(Estimator):
         *,
         stranger: float = 0.0,
     ) -> np.ndarray:
-        """Who each probe is: probabilities (people + 1, probes), whose last row is "someone else".
+        """The posterior probability that each probe is each enrolled person.
 
-        `stranger` is the prior probability of someone else. At 0 the set is closed.
+        Parameters
+        ----------
+        enrolled, probes : array of shape (samples, features)
+        labels : array of shape (samples,), optional
+            The person of each enrolled sample, as in `llr`.
+        stranger : float, default 0
+            The prior probability of someone else, below 1. At 0 the set is closed.
+
+        Returns
+        -------
+        ndarray of shape (people + 1, probes)
+            The last row is "someone else".
         """
         return posterior(self.llr(enrolled, probes, labels), stranger)
 
     def cluster(self, X: ArrayLike, *, threshold: float | None = None) -> np.ndarray:
-        """A person number for each sample. The number of people is found too."""
+        """Group samples by person, agglomeratively. The number of people is found too.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        threshold : float, optional
+            The log odds above which two groups merge. By default, log(groups − 1).
+
+        Returns
+        -------
+        ndarray of shape (samples,)
+            People numbered from 0, in order of appearance.
+        """
         evidence = self._evidence(X)
 
         def compare(groups: np.ndarray) -> Callable[[slice], np.ndarray]:
             pooled = pool(evidence, groups)
             against = self.scorer_.against(pooled)
             sizes, size = np.unique(np.bincount(groups), return_inverse=True)
-            # The Chinese restaurant prior. Without it, one person's many samples stay in like-looking parts.
+            # The Chinese restaurant prior. Without it, a person with many samples is split into clusters.
             prior = -betaln(sizes[:, None], sizes)
             return lambda block: against(pooled[block]) + prior[size[block]][:, size].T
 
@@ -144,14 +228,25 @@ class PLDA(Estimator):
     def sample(
         self, n_people: int, n_samples: int = 1, *, random_state: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Draw `n_samples` vectors each of `n_people` new people. Returns (X, y)."""
+        """Draw `n_samples` vectors for each of `n_people` new people.
+
+        Parameters
+        ----------
+        n_people, n_samples : int
+        random_state : int or numpy.random.Generator, optional
+
+        Returns
+        -------
+        X : ndarray of shape (n_people × n_samples, features)
+        y : ndarray of shape (n_people × n_samples,)
+        """
         check_is_fitted(self)
         drawn = self._draw(n_people, n_samples, np.random.default_rng(random_state))
         return drawn.reshape(n_people * n_samples, -1), np.repeat(np.arange(n_people), n_samples)
 
     @abstractmethod
     def _iterations(self, people: People) -> Iterator[float]:
-        """Without end: store the current parameters, yield their objective, improve them."""
+        """Endless EM: each step stores the current parameters, yields their objective and updates them."""
 
     @abstractmethod
     def _scorer(self) -> Scorer: ...

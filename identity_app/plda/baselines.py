@@ -1,5 +1,6 @@
 """What PLDA is compared with: a projection, then the cosine. Their `llr` is that cosine, uncalibrated."""
 
+from abc import abstractmethod
 from typing import Self
 
 import numpy as np
@@ -16,8 +17,32 @@ from .statistics import People, gram
 
 
 class _Projection(Estimator):
+    @abstractmethod
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the projection.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        y : array of shape (samples,)
+            Each sample's person. `Cosine` and `PCACosine` need none.
+
+        Returns
+        -------
+        self
+        """
+
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """The projected vectors, at unit length."""
+        """Project the vectors, and scale them to unit length.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+
+        Returns
+        -------
+        ndarray of shape (samples, components)
+        """
         return self._evidence(X)
 
 
@@ -29,7 +54,13 @@ class _Unsupervised(_Projection):
 
 
 class Cosine(_Unsupervised):
-    """The cosine of the vectors as given, or with `centre`, about the training mean."""
+    """The cosine of the vectors, with no projection.
+
+    Parameters
+    ----------
+    centre : bool, default False
+        Whether to subtract the training mean first.
+    """
 
     def __init__(self, *, centre: bool = False) -> None:
         self.centre = centre
@@ -41,7 +72,13 @@ class Cosine(_Unsupervised):
 
 
 class PCACosine(_Unsupervised):
-    """Eigenfaces, or eigenvoices: the leading principal components."""
+    """Eigenfaces, or eigenvoices: the cosine on the leading principal components.
+
+    Parameters
+    ----------
+    n_components : int or None, default 100
+        The most to keep. None keeps all.
+    """
 
     def __init__(self, n_components: int | None = 100) -> None:
         self.n_components = n_components
@@ -53,7 +90,13 @@ class PCACosine(_Unsupervised):
 
 
 class LDACosine(_Projection):
-    """The directions that best separate the training people: at most one fewer than there are people."""
+    """The cosine on the linear discriminants of the training people.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        The most to keep. The default and the limit is one fewer than there are people.
+    """
 
     def __init__(self, n_components: int | None = None) -> None:
         self.n_components = n_components
@@ -65,7 +108,15 @@ class LDACosine(_Projection):
 
 
 class FisherCosine(_Projection):
-    """Fisherfaces, or Fishervoices: PCA, then LDA. By default PCA keeps a third of the degrees of freedom."""
+    """Fisherfaces, or Fishervoices: PCA, then LDA, then the cosine.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        As in `LDACosine`.
+    n_principal : int, optional
+        The axes that PCA keeps. By default (samples − people) / 3, at least people and at most 300.
+    """
 
     def __init__(self, n_components: int | None = None, *, n_principal: int | None = None) -> None:
         self.n_components = n_components

@@ -25,7 +25,7 @@ from numpy.typing import DTypeLike
 WEIGHT, FIT = -2, -1  # where b and c stand in the last axis
 BLOCK = 500_000  # scores summed over terms at a time, so that they stay in the cache
 ROWS = 512  # samples turned into evidence at a time, for the same reason
-WEIGHT_BITS = 4
+WEIGHT_BITS = 4  # kept of a fractional weight: each distinct weight costs a matrix product
 
 
 def log_evidence(a: np.ndarray, b: np.ndarray, variances: np.ndarray, u: float = 1.0) -> np.ndarray:
@@ -200,14 +200,14 @@ class _Enrolled:
             probed, step = self._rows(probes[rows], weight), max(BLOCK // max(len(self.evidence), 1), 64)
             for start in range(0, len(rows), step):
                 block = slice(start, start + step)
-                scores[rows[block]] = self._with_doubt(log_sum_exp(probed[:, block] @ enrolled), weight)
+                scores[rows[block]] = self._student_tail(log_sum_exp(probed[:, block] @ enrolled), weight)
         return scores.T
 
-    def _with_doubt(self, llr: np.ndarray, weight: float) -> np.ndarray:
-        """A mismatch may also mean that the lighter side is noisier than its estimated b says.
+    def _student_tail(self, llr: np.ndarray, weight: float) -> np.ndarray:
+        """Soften negative LLRs for the uncertainty in the noise precision b.
 
-        Against a mismatch, the LLR scales with that side's precision. Averaging the likelihood ratio
-        over its gamma posterior gives the Student's tail.
+        A negative LLR is about proportional to the b of the side with less weight. Averaging the
+        likelihood ratio over the gamma posterior of b gives a Student's t tail.
         """
         if self.scorer.noise_dof is None:
             return llr
@@ -266,7 +266,7 @@ def unit_length(X: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class CosineScorer:
-    """The baselines in the same shape: unit vectors add, and their cosine stands in for the LLR."""
+    """`Scorer`'s interface for the baselines: evidence is a unit vector, and the score is a cosine."""
 
     mean: np.ndarray
     projection: np.ndarray | None = None

@@ -31,7 +31,7 @@ class Factors:
 
     @classmethod
     def guess(cls, statistics: Statistics, rank: int | None, diagonal: bool = False) -> "Factors":
-        """By moments. With equal counts and a full Σ this is the maximum already."""
+        """The method-of-moments estimate. With equal counts and a full Σ it is the maximum likelihood."""
         within = statistics.within / statistics.dof
         shares = statistics.weights / statistics.weights.sum()
         values, vectors = linalg.eigh(gram(statistics.means, shares), within)
@@ -51,7 +51,7 @@ class Factors:
             np.log(np.diag(self.whitener)).sum() - 0.5 * len(self.noise) * np.log(2 * np.pi)
         ) - 0.5 * np.vdot(self.whitener, statistics.total @ self.whitener)
         for means, counts, weights in statistics.batches:
-            # Where a batch has one count, so has it one row of `spread`.
+            # The posterior variance of h: a single row, if the batch's people share one count.
             spread = 1 / (1 + counts * self.variances)
             h = means @ self.projection
             h *= counts * spread
@@ -91,16 +91,24 @@ class GaussianPLDA(PLDA):
 
     Parameters
     ----------
-    n_identity : the rank of F. None, or a rank above the features, gives the two-covariance model.
-    noise : whether Σ is "full" or "diagonal".
-    shrinkage : the share of each covariance that is prior; "auto" chooses it on held-out people.
-    max_iter, tol : EM stops when the objective per sample gains less than `tol`.
+    n_identity : int, optional
+        The rank of F. None, or a rank above the features, gives the two-covariance model.
+    noise : {"full", "diagonal"}, default "full"
+        The form of Σ.
+    shrinkage : "auto", float or (float, float), default "auto"
+        The prior's share, from 0 to 1, in the within- and between-person covariances. "auto"
+        chooses it on held-out people.
+    max_iter, tol : int and float, default 30 and 1e-4
+        EM stops after `max_iter` iterations, or when the objective per sample gains less than `tol`.
 
     Attributes
     ----------
-    mean_, identity_basis_, noise_covariance_ : μ, F (features × rank) and Σ (features × features).
-    shrinkage_ : the shares used, (within, between).
-    objectives_ : the log posterior per sample, before EM and after each iteration.
+    mean_, identity_basis_, noise_covariance_ : ndarray
+        μ (features,), F (features, rank) and Σ (features, features).
+    shrinkage_ : (float, float)
+        The shares used, within and between.
+    objectives_ : list of float
+        The log posterior per sample, before EM and after each iteration.
     """
 
     def __init__(
@@ -127,11 +135,8 @@ class GaussianPLDA(PLDA):
         statistics = people.statistics() + shrinkage.prior(people)
         factors = Factors.guess(statistics, self.n_identity, diagonal)
         while True:
-            self._factors, self.identity_basis_, self.noise_covariance_ = (
-                factors,
-                factors.basis,
-                factors.noise,
-            )
+            self._factors = factors
+            self.identity_basis_, self.noise_covariance_ = factors.basis, factors.noise
             log_likelihood, factors = factors.step(statistics, diagonal)
             yield log_likelihood / statistics.n_samples
 

@@ -17,7 +17,7 @@ from .gaussian import Factors
 from .shrinkage import Amount, choose_shrinkage
 from .statistics import People, Statistics
 
-LEARNT_DOF = 2.0, 1e4
+LEARNT_DOF = 2.0, 1e4  # from where the variance becomes finite to as good as Gaussian
 
 
 class HeavyTailedPLDA(PLDA):
@@ -25,15 +25,19 @@ class HeavyTailedPLDA(PLDA):
 
     Parameters
     ----------
-    n_identity, shrinkage, max_iter, tol : as in `GaussianPLDA`.
-    identity_dof, noise_dof : the degrees of freedom of h and of ε. None learns them.
-    n_scales : the most Gaussians by which scoring approximates the distribution of h.
+    identity_dof, noise_dof : float, optional
+        The degrees of freedom of h and of ε. None learns them.
+    n_scales : int, default 7
+        The most Gaussians by which scoring approximates the distribution of h.
+    n_identity, shrinkage, max_iter, tol : as in `GaussianPLDA`
 
     Attributes
     ----------
-    mean_, identity_basis_, noise_covariance_ : μ, F, and the scale matrix Σ of ε.
-    identity_dof_, noise_dof_ : the degrees of freedom.
-    objectives_ : the variational lower bound per sample.
+    mean_, identity_basis_, noise_covariance_ : ndarray
+        μ (features,), F (features, rank) and the scale matrix Σ of ε (features, features).
+    identity_dof_, noise_dof_ : float
+    objectives_ : list of float
+        The variational lower bound per sample.
     """
 
     def __init__(
@@ -73,11 +77,8 @@ class HeavyTailedPLDA(PLDA):
             norms, residuals = expected_scales(projected, distances, person, factors.variances, u, b)
             self.identity_dof_, u, identity_cost = _gamma_posterior(norms, rank, self.identity_dof)
             self.noise_dof_, b, noise_cost = _gamma_posterior(residuals, n_features, self.noise_dof)
-            self._factors, self.identity_basis_, self.noise_covariance_ = (
-                factors,
-                factors.basis,
-                factors.noise,
-            )
+            self._factors = factors
+            self.identity_basis_, self.noise_covariance_ = factors.basis, factors.noise
 
             weighted = People(centred, person, b)
             means = weighted.means * np.sqrt(u)[:, None]
@@ -113,8 +114,7 @@ class HeavyTailedPLDA(PLDA):
 def _gamma_posterior(
     squares: np.ndarray, size: int, fixed_dof: float | None
 ) -> tuple[float, np.ndarray, float]:
-    """From the expected squared lengths of Student vectors: their dof, expected scales, and the
-    scales' part of the lower bound."""
+    """From Student vectors' expected squared lengths: dof, expected scales, and their term of the bound."""
 
     def log_likelihood(dof: float) -> float:
         """Of the Student vectors, with the scales integrated out and constants dropped."""
@@ -133,7 +133,7 @@ def _gamma_posterior(
 
 
 def _quadrature(dof: float, rank: int, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Values of u and their log weights, evenly spaced in log u as closely as a posterior is wide."""
+    """Quadrature nodes for u and their log weights, about one posterior deviation apart in log u."""
     low, high = np.log(stats.gamma.ppf([0.001, 0.999], dof / 2, scale=2 / dof))
     n = min(int((high - low) / np.sqrt(2 / (dof + rank))) + 1, most)
     if n == 1 or dof > 50 * rank + 1000:  # no sample can tell such scales apart

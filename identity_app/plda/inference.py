@@ -6,14 +6,23 @@ import numpy as np
 
 from .evidence import log_sum_exp
 
-SETTLED = 8  # samples after which more hardly change a group
-SCORES_AT_ONCE = 4_000_000
+SETTLED = 8  # samples in a group from which its posterior hardly moves
+SCORES_AT_ONCE = 4_000_000  # 32 MB
 
 
 def posterior(llr: np.ndarray, stranger: float = 0.0) -> np.ndarray:
-    """From LLRs (people, probes), probabilities (people + 1, probes). The last row is "someone else".
+    """The probability that each probe is each person, by Bayes' rule.
 
-    `stranger` is its prior probability; the enrolled people share the rest equally.
+    Parameters
+    ----------
+    llr : ndarray of shape (people, probes)
+    stranger : float, default 0
+        The prior probability of someone else, below 1. The people share the rest equally.
+
+    Returns
+    -------
+    ndarray of shape (people + 1, probes)
+        The last row is "someone else".
     """
     if not 0 <= stranger < 1:
         raise ValueError(
@@ -43,7 +52,7 @@ def cluster(
         everyone, sizes = np.arange(n), np.bincount(groups)
         likely = score > (np.log(n - 1) if threshold is None else threshold)
         mutual = likely & (best[best] == everyone)
-        # A large group is the best match of all its strays, and would otherwise take one a round.
+        # A settled group absorbs all smaller groups that match it best at once, not one a round.
         strays = likely & (sizes[best] >= SETTLED) & (sizes < sizes[best]) & mutual[best]
         if not mutual.any():
             if not likely.any():

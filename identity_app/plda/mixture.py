@@ -21,19 +21,23 @@ from .statistics import People, Statistics
 class MixturePLDA(PLDA):
     """x = μₖ + Fₖ h + ε, ε ~ N(0, Σₖ), where the component k is unknown when scoring.
 
-    Each component borrows as many people as there are features from the pooled data, so that a small
-    one falls back on what all share.
+    The pooled data are each component's prior, worth as many people as there are features, so that a
+    small component falls back on what all share.
 
     Parameters
     ----------
-    n_components : how many components EM looks for. `fit(..., components=)` overrides it.
-    n_identity, shrinkage, max_iter, tol : as in `GaussianPLDA`.
-    random_state : seeds the k-means that starts EM.
+    n_components : int, default 2
+        How many components EM looks for. `fit(..., components=)` overrides it.
+    random_state : int, RandomState or None, default 0
+        Seeds the k-means that starts EM.
+    n_identity, shrinkage, max_iter, tol : as in `GaussianPLDA`
 
     Attributes
     ----------
-    weights_ : the share of people in each component.
-    mean_, identity_basis_, noise_covariance_ : μ, F and Σ, stacked along a first axis of components.
+    weights_ : ndarray of shape (components,)
+        The share of people in each component.
+    mean_, identity_basis_, noise_covariance_ : ndarray
+        As in `GaussianPLDA`, stacked along a first axis of components.
     """
 
     def __init__(
@@ -61,9 +65,18 @@ class MixturePLDA(PLDA):
         *,
         on_iteration: OnIteration = None,
     ) -> Self:
-        """`components` may label each sample with its person's component, such as their sex.
+        """Train by EM, with the components given or found.
 
-        The fitted components are then in the order of `np.unique(components)`.
+        Parameters
+        ----------
+        X, y, on_iteration : as in `GaussianPLDA.fit`
+        components : array of shape (samples,), optional
+            The component of each sample's person, such as their sex. The fitted components are then in
+            the order of `np.unique(components)`.
+
+        Returns
+        -------
+        self
         """
         people = self._people(X, y)
         given = None
@@ -76,7 +89,16 @@ class MixturePLDA(PLDA):
         return self._converge(self._iterations(people, given), on_iteration)
 
     def component_proba(self, X: ArrayLike, labels: ArrayLike | None = None) -> np.ndarray:
-        """The probability of each component, per sample or per `np.unique(labels)`."""
+        """The posterior probability of each component.
+
+        Parameters
+        ----------
+        X, labels : as in `identity_posterior`
+
+        Returns
+        -------
+        ndarray of shape (samples or people, components)
+        """
         evidence = self._evidence(X, labels)
         return special.softmax(self.scorer_.log_terms(evidence), axis=0).T
 
@@ -87,12 +109,12 @@ class MixturePLDA(PLDA):
         centres = membership @ people.means / membership.sum(1, keepdims=True)
         shrinkage = choose_shrinkage(people, self.shrinkage)
         self.shrinkage_ = shrinkage.within, shrinkage.between
-        # In a small set, people lie near their own centre only because they placed it.
+        # Centres overfit a small set, so they are shrunk towards the overall mean.
         borrowed = min(1, size / len(people))
-        apart = people.means - (borrowed * people.mean + (1 - borrowed) * centres[start])
+        self.mean_ = borrowed * people.mean + (1 - borrowed) * centres
+        apart = people.means - self.mean_[start]
         pooled = Statistics(people.within, people.dof, apart, people.counts, np.ones(len(people)))
         prior = shrinkage.prior(people) + pooled * borrowed
-        self.mean_ = borrowed * people.mean + (1 - borrowed) * centres
 
         def statistics(k: int) -> Statistics:
             shares = membership[k]
@@ -103,7 +125,7 @@ class MixturePLDA(PLDA):
 
         factors = [Factors.guess(statistics(k) + prior, self.n_identity) for k in range(len(membership))]
         while True:
-            # One imagined person in each component keeps it alive.
+            # Add-one smoothing keeps every weight above zero.
             self.weights_ = (membership.sum(1) + 1) / (len(people) + len(membership))
             self._factors = factors
             self.identity_basis_ = np.array([each.basis for each in factors])
@@ -118,12 +140,8 @@ class MixturePLDA(PLDA):
             yield (sum(fit for fit, _ in steps) + choice) / (len(people.X) + len(factors) * prior.n_samples)
             factors = [improved for _, improved in steps]
             if borrowed < 1:
-                self.mean_ = np.array(
-                    [
-                        _best_mean(people, shares, each, mean)
-                        for shares, each, mean in zip(membership, factors, self.mean_, strict=True)
-                    ]
-                )
+                components = zip(membership, factors, self.mean_, strict=True)
+                self.mean_ = np.array([_best_mean(people, *component) for component in components])
 
     def _k_means(self, people: People) -> np.ndarray:
         check_scalar(self.n_components, "n_components", Integral, min_val=1)

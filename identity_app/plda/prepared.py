@@ -20,9 +20,13 @@ def group_labels(labels: ArrayLike, n_samples: int) -> tuple[np.ndarray, np.ndar
 
 
 class PreparedGallery:
-    """People's pooled evidence. One probe costs one single-precision matrix–vector product.
+    """People's pooled evidence, made by `prepare`. A probe costs one float32 matrix–vector product.
 
-    People who changed lately are prepared apart from the rest, until they are an eighth of all.
+    Parameters
+    ----------
+    scorer : Scorer or CosineScorer
+    to_evidence : callable, optional
+        Turns vectors into evidence. By default, `add` and `llr` take evidence.
     """
 
     def __init__(
@@ -38,11 +42,21 @@ class PreparedGallery:
 
     @property
     def labels(self) -> list[Any]:
-        """Whose each row of `llr` is: sorted within one addition, and later additions below."""
+        """The person of each row of `llr`: sorted within one addition, and later additions below."""
         return list(self._row)
 
     def add(self, X: ArrayLike, labels: ArrayLike) -> Self:
-        """Enrol samples, of new people or of those already here."""
+        """Enrol samples, of new people or of those already here.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        labels : array of shape (samples,)
+
+        Returns
+        -------
+        self
+        """
         evidence = self._to_evidence(X)
         names, person = group_labels(labels, len(evidence))
         rows = [self._row.setdefault(name, len(self._row)) for name in names.tolist()]
@@ -53,7 +67,7 @@ class PreparedGallery:
             before = self._settled[row] if row < len(self._settled) else 0
             self._changed[row] = self._changed.get(row, before) + added
         changed = np.array(list(self._changed.values()))
-        if len(changed) <= len(self._settled) // 8:
+        if len(changed) <= len(self._settled) // 8:  # While few have changed, only they are prepared anew.
             self._against_changed = self._scorer.against(changed, np.float32)
             return self
         everyone = np.resize(self._settled, (len(self), *changed.shape[1:]))
@@ -61,7 +75,16 @@ class PreparedGallery:
         return self._settle(everyone)
 
     def llr(self, probes: ArrayLike) -> np.ndarray:
-        """Shape (people, probes)."""
+        """Score probes against everyone, in the order of `labels`.
+
+        Parameters
+        ----------
+        probes : array of shape (probes, features)
+
+        Returns
+        -------
+        ndarray of shape (people, probes)
+        """
         evidence = self._to_evidence(probes)
         scores = self._against_settled(evidence)
         if self._changed:

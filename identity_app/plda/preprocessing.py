@@ -14,7 +14,7 @@ from .base import FLOATS
 
 
 def principal_axes(X: np.ndarray, n_components: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean, up to `n_components` of the axes along which X moves (as columns), and their variances."""
+    """The mean, up to `n_components` axes of non-zero variance (as columns), and their variances."""
     mean = X.mean(0, dtype=np.float64)
     # Centred first, because PCA's fast solver loses precision under a large offset.
     centred = X - mean.astype(X.dtype)
@@ -30,10 +30,12 @@ class Whitener(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_components : how many axes to keep at most. None keeps all along which the data move.
-    shrinkage : how far the variances are first pulled to their mean, from 0 (exact whitening) to 1
-        (plain PCA). "auto" is the oracle-approximating amount of Chen et al. (2010), which keeps a
-        small training set from amplifying directions that it merely missed.
+    n_components : int, optional
+        The most axes to keep. None keeps all that have any variance.
+    shrinkage : "auto" or float, default "auto"
+        How far the variances are first pulled to their mean, from 0 (exact whitening) to 1 (plain PCA).
+        "auto" is the oracle-approximating amount of Chen et al. (2010), which keeps a small training
+        set from amplifying directions that it merely missed.
     """
 
     def __init__(
@@ -43,6 +45,17 @@ class Whitener(TransformerMixin, BaseEstimator):
         self.shrinkage = shrinkage
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn the mean and the projection.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         vectors = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
         self.mean_, axes, variances = principal_axes(vectors, self.n_components)
         self.variances_ = variances
@@ -59,6 +72,16 @@ class Whitener(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
+        """Whiten the vectors. float32 stays float32.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+
+        Returns
+        -------
+        ndarray of shape (samples, components)
+        """
         check_is_fitted(self)
         vectors = validate_data(self, X, dtype=FLOATS, reset=False)
         return (vectors - self.mean_.astype(vectors.dtype)) @ self.projection_.astype(vectors.dtype)

@@ -8,17 +8,17 @@ with a thin matrix, so nothing of size features × features is ever formed for l
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Integral
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from .base import PLDA, OnIteration
+from .base import FLOATS, PLDA
 from .evidence import Scorer
 from .gaussian import diagonalise
-from .shrinkage import Amount, choose_shrinkage
+from .shrinkage import Amount, choose_shrinkage, within_target
 from .statistics import People
 
 SHORT = 512  # features up to which a whole covariance is cheap
@@ -27,25 +27,25 @@ DEFAULT_RANK = 128
 
 @dataclass(frozen=True)
 class _Scatter:
-    """The regularised statistics, as products."""
+    """The statistics of the data and the shrinkage prior, known only by products with thin matrices."""
 
     people: People
-    within_times: Callable[[np.ndarray], np.ndarray]  # by the within covariance
+    within_times: Callable[[np.ndarray], np.ndarray]  # multiplies by the within covariance
     dof: float
-    imagined_people: float
-    imagined_count: float
+    prior_people: float
+    prior_count: float
     sphere: float
     proportion: float
 
     @property
     def n_samples(self) -> float:
-        return self.dof + len(self.people) + self.imagined_people
+        return self.dof + len(self.people) + self.prior_people
 
     def of_means(self, thin: np.ndarray, within: np.ndarray) -> Iterator[tuple[float, float, np.ndarray]]:
         """For each count n: n, the number of people, and their scatter of √n · mean times `thin`."""
         for count, means in self.centred_means():
             yield count, len(means), count * (means.T @ (means @ thin))
-        yield self.imagined_count, self.imagined_people, self.imagined(thin, within)
+        yield self.prior_count, self.prior_people, self.of_prior(thin, within)
 
     def centred_means(self) -> Iterator[tuple[float, np.ndarray]]:
         for count in np.unique(self.people.counts):
@@ -53,9 +53,9 @@ class _Scatter:
             for block in np.array_split(alike, -(-len(alike) // 512)):
                 yield count, self.people.means[block] - self.people.mean
 
-    def imagined(self, thin: np.ndarray | float, within: np.ndarray) -> np.ndarray:
+    def of_prior(self, thin: np.ndarray | float, within: np.ndarray) -> np.ndarray:
         between = self.sphere * thin + self.proportion * within
-        return self.imagined_people * (self.imagined_count * between + within)
+        return self.prior_people * (self.prior_count * between + within)
 
 
 class PrinceElderPLDA(PLDA):
@@ -63,14 +63,19 @@ class PrinceElderPLDA(PLDA):
 
     Parameters
     ----------
-    n_identity, n_session : the ranks of F and G. None is 128, or all of up to 512 features for F.
-    shrinkage, max_iter, tol : as in `GaussianPLDA`.
+    n_identity, n_session : int, optional
+        The ranks of F and G. Both default to 128, but F has full rank for up to 512 features.
+    shrinkage, max_iter, tol : as in `GaussianPLDA`
 
     Attributes
     ----------
-    mean_, identity_basis_, session_basis_ : μ, F and G, their columns in order of strength.
-    noise_covariance_ : the diagonal of Σ, as a vector.
+    mean_, noise_covariance_ : ndarray of shape (features,)
+        μ, and the diagonal of Σ.
+    identity_basis_, session_basis_ : ndarray of shape (features, rank)
+        F and G, with the strongest column first.
     """
+
+    _training_dtype = FLOATS  # A float64 copy of long vectors would take twice their memory again.
 
     def __init__(
         self,
@@ -87,11 +92,17 @@ class PrinceElderPLDA(PLDA):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: ArrayLike, y: ArrayLike, *, on_iteration: OnIteration = None) -> Self:
-        return self._converge(self._iterations(self._people(X, y, keep_single_precision=True)), on_iteration)
-
     def decompose(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Split each sample's x − μ into its expected F h, G w and ε."""
+        """Split each sample's x − μ into its expected F h, G w and ε.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+
+        Returns
+        -------
+        identity, session, noise : ndarray of shape (samples, features)
+        """
         identity = self.transform(X) @ self.identity_basis_.T
         rest = np.asarray(X) - self.mean_ - identity
         residual = self._within_solve(rest.T).T * self.noise_covariance_
@@ -104,7 +115,7 @@ class PrinceElderPLDA(PLDA):
         check_scalar(n_session, "n_session", Integral, min_val=0)
         rank, n_session = min(self.n_identity or usual, size), min(n_session, size - 1)
         scatter, variances = self._regularised(people, rank, n_session)
-        total = scatter.dof * variances + scatter.imagined(1.0, variances)
+        total = scatter.dof * variances + scatter.of_prior(1.0, variances)
         total += sum(count * np.einsum("nd,nd->d", means, means) for count, means in scatter.centred_means())
         floor = 1e-4 * variances
         bases, noise = _guess(scatter, variances, rank, n_session)
@@ -126,8 +137,8 @@ class PrinceElderPLDA(PLDA):
         short = People(people.X[:, some].astype(np.float64), people.person)
         shrinkage = choose_shrinkage(short, self.shrinkage)
         if self.shrinkage == "auto":
-            # A low rank regularises too, but only if it is low beside the data as well as the features.
-            shrinkage = shrinkage.lightened(
+            # A rank well below both the number of features and the amount of data needs less shrinkage.
+            shrinkage = shrinkage.for_low_rank(
                 2 * (n_session + 1) / min(len(some), people.dof), 2 * rank / min(len(some), len(people))
             )
         self.shrinkage_ = shrinkage.within, shrinkage.between
@@ -141,14 +152,14 @@ class PrinceElderPLDA(PLDA):
             sample = (
                 np.sum([np.einsum("nd,nd->d", rows, rows) for rows in people.residuals()], 0) / people.dof
             )
-            target = shrinkage.within * shrinkage.within_target(sample)
+            target = shrinkage.within * within_target(sample, shrinkage.spherical)
             variances = (1 - shrinkage.within) * sample + target
 
             def within_times(thin: np.ndarray) -> np.ndarray:
                 product = sum(rows.T @ (rows @ thin) for rows in people.residuals())
                 return (1 - shrinkage.within) / people.dof * product + target[:, None] * thin
 
-        dof, n_people, count = shrinkage.imagined(people)
+        dof, n_people, count = shrinkage.pseudo_counts(people)
         sphere = shrinkage.sphere * variances.mean()
         return _Scatter(
             people, within_times, people.dof + dof, n_people, count, sphere, shrinkage.proportion
@@ -195,7 +206,7 @@ def _guess(
     def between_times(thin: np.ndarray) -> np.ndarray:
         parts = scatter.of_means(thin, scatter.within_times(thin))
         return sum((product / count for count, _, product in parts), np.zeros_like(thin)) / (
-            len(scatter.people) + scatter.imagined_people
+            len(scatter.people) + scatter.prior_people
         )
 
     sessions = leading(scatter.within_times, n_session) * np.sqrt(0.7)
@@ -209,13 +220,10 @@ def _step(
     thin = bases / noise[:, None]
     inner, within = bases.T @ thin, scatter.within_times(thin)
     size = len(inner)
-    log_likelihood, cross, regressors, latents = (
-        0.0,
-        np.zeros_like(bases),
-        np.zeros_like(inner),
-        np.zeros_like(inner),
-    )
-    for count, n, product in _groups(scatter, thin, within):
+    log_likelihood, cross = 0.0, np.zeros_like(bases)
+    regressors, latents = np.zeros_like(inner), np.zeros_like(inner)
+    residuals = 0, scatter.dof, scatter.dof * within  # With a count of 0, F has no part in them.
+    for count, n, product in chain([residuals], scatter.of_means(thin, within)):
         gain = np.r_[np.full(rank, np.sqrt(count)), np.ones(size - rank)]
         precision = np.eye(size) + inner * np.outer(gain, gain)
         covariance = np.linalg.inv(precision)
@@ -231,10 +239,3 @@ def _step(
     bases = np.linalg.solve(regressors, cross.T).T
     # Minimum divergence, as in the Gaussian model.
     return float(log_likelihood), bases @ np.linalg.cholesky(latents), np.einsum("dk,dk->d", bases, cross)
-
-
-def _groups(
-    scatter: _Scatter, thin: np.ndarray, within: np.ndarray
-) -> Iterator[tuple[float, float, np.ndarray]]:
-    yield 0, scatter.dof, scatter.dof * within
-    yield from scatter.of_means(thin, within)

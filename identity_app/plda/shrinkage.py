@@ -1,7 +1,6 @@
 """How far to pull both covariances towards simple ones, chosen on held-out people.
 
-The pull is applied as imagined data added to the statistics. EM then maximises a posterior, and
-keeps its guarantee never to lower it.
+The prior is added to the statistics as pseudo-observations, so EM maximises a posterior and never lowers it.
 """
 
 from collections.abc import Iterator
@@ -19,10 +18,10 @@ Amount = Literal["auto"] | float | tuple[float, float]
 """The share of each covariance that is prior: one for both, or (within, between)."""
 
 FOLDS = 5
-LEAST, MOST = 1e-9, 0.995
+LEAST, MOST = 1e-9, 0.995  # At 0 a covariance may be singular; at 1 the prior has infinite weight.
 SHARES = np.r_[np.geomspace(1e-6, 0.1, 16), np.linspace(0.15, 0.95, 17), MOST]
-RIVALS = (0.02, 0.05), (0.1, 0.2), (0.3, 0.4), (0.7, 0.8)
-TRIAL_SAMPLES = 800
+FIXED_SHARES = (0.02, 0.05), (0.1, 0.2), (0.3, 0.4), (0.7, 0.8)  # (within, between), light to heavy
+TRIAL_SAMPLES = 800  # per fold; the trials are all their pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +33,10 @@ class Shrinkage:
     spherical: bool  # whether the within target is the sphere
     sphere: float  # the between target is sphere · mean within variance · I ...
     proportion: float  # ... + proportion · within covariance
-    filling: np.ndarray  # variance lent to directions in which the data never move
+    filling: np.ndarray  # covariance added along directions in which the data have no variance
 
-    def lightened(self, within: float, between: float) -> "Shrinkage":
-        """For a model with only these fractions of a full covariance's parameters."""
+    def for_low_rank(self, within: float, between: float) -> "Shrinkage":
+        """Less shrinkage, for a model with only these fractions of each covariance's parameters."""
 
         def lighter(share: float, fraction: float) -> float:
             odds = min(fraction, 1) * share / (1 - share)
@@ -45,11 +44,9 @@ class Shrinkage:
 
         return replace(self, within=lighter(self.within, within), between=lighter(self.between, between))
 
-    def within_target(self, variances: np.ndarray) -> np.ndarray:
-        return _within_target(variances, self.spherical)
-
     def pulled(self, within: np.ndarray) -> np.ndarray:
-        return (1 - self.within) * within + self.within * np.diag(self.within_target(np.diag(within)))
+        target = np.diag(within_target(np.diag(within), self.spherical))
+        return (1 - self.within) * within + self.within * target
 
     def within_covariance(self, people: People) -> np.ndarray:
         return self.pulled(people.within / people.dof + self.filling)
@@ -59,8 +56,8 @@ class Shrinkage:
         sphere = self.sphere * np.diag(within).mean() * np.eye(len(within))
         return sphere + (self.proportion + inverse_count) * within
 
-    def imagined(self, people: People) -> tuple[float, float, float]:
-        """The prior's worth in within-person degrees of freedom, in people, and in samples of each."""
+    def pseudo_counts(self, people: People) -> tuple[float, float, float]:
+        """The prior's size: within-person degrees of freedom, people, and samples per person."""
         return (
             people.dof * self.within / (1 - self.within),
             len(people) * self.between / (1 - self.between),
@@ -68,7 +65,7 @@ class Shrinkage:
         )
 
     def prior(self, people: People) -> Statistics:
-        dof, n_people, count = self.imagined(people)
+        dof, n_people, count = self.pseudo_counts(people)
         within = self.within_covariance(people)
         size = len(within)
         return Statistics(
@@ -105,7 +102,7 @@ def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
     whole = _Moments(people.within / people.dof + filling, of_means, people.dof, len(people))
 
     def aimed(within: float, between: float, spherical: bool = True, proportional: bool = False) -> Shrinkage:
-        """With the between target scaled to the data."""
+        """The shrinkage with these shares, and its between target scaled to the data."""
         draft = Shrinkage(within, between, spherical, 0, 0, filling)
         covariance = draft.pulled(whole.within)
         if proportional:
@@ -120,7 +117,7 @@ def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
     losses = np.zeros((2, len(SHARES)))
     for fold, (index, spherical) in product(folds, enumerate((True, False))):
         if fold.train.dof and fold.test.dof:
-            target = _within_target(np.diag(fold.train.within), spherical, np.diag(whole.within).mean())
+            target = within_target(np.diag(fold.train.within), spherical, np.diag(whole.within).mean())
             losses[index] += fold.test.dof * _losses(fold.train.within, fold.test.within, np.diag(target))
     index, within = _best(losses[:1] if _on_principal_axes(people) else losses)
 
@@ -130,21 +127,22 @@ def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
         target = draft.means_target(draft.pulled(whole.within), inverse_count)
         losses[index] += fold.test.n_people * _losses(fold.train.of_means, fold.test.of_means, target)
     index, between = _best(losses)
-    # The means are partly noise, whose shape must not pass for identity while it is hardly known.
+    # People's means include within-person noise. With too few samples to estimate its covariance, shrink
+    # towards that covariance, so that the noise is not taken for identity.
     unknown_noise = inverse_count * np.exp(-4 * people.dof / len(of_means))
     if unknown_noise > between:
         index, between = 1, min(2 * unknown_noise, MOST)
     likeliest = replace(drafts[index], between=between)
 
     # Likelihood misleads where vectors are far from Gaussian, or were whitened on these very samples,
-    # which makes the folds mirror each other. So it yields to a rival that verifies clearly better.
+    # which anticorrelates the folds. So a fixed share wins if it verifies better by two standard errors.
     folds = [fold for fold in folds if fold.train.dof and fold.test.dof and fold.test.n_people > 1]
     if not folds or not (errors := _errors(likeliest, people, folds, inverse_count)).any():
         return likeliest
-    rivals = [aimed(*shares) for shares in RIVALS]
-    gains = np.array([errors - _errors(rival, people, folds, inverse_count) for rival in rivals])
+    fixed = [aimed(*shares) for shares in FIXED_SHARES]
+    gains = np.array([errors - _errors(each, people, folds, inverse_count) for each in fixed])
     assured = gains.mean(1) - 2 * gains.std(1) / np.sqrt(max(len(errors) - 3, 1e-9))
-    return rivals[np.argmax(assured)] if assured.max() > 0 else likeliest
+    return fixed[np.argmax(assured)] if assured.max() > 0 else likeliest
 
 
 def _folds(people: People, filling: np.ndarray, inverse_count: float) -> Iterator[_Fold]:
@@ -164,7 +162,7 @@ def _folds(people: People, filling: np.ndarray, inverse_count: float) -> Iterato
 
 
 def _errors(shrinkage: Shrinkage, people: People, folds: list[_Fold], inverse_count: float) -> np.ndarray:
-    """Per held-out person: the log of how many stranger pairs outscore a pair of their own samples."""
+    """Per held-out person: the log of how many non-target trials outscore their target trials."""
     errors = []
     for fold in folds:
         within = shrinkage.pulled(fold.train.within + LEAST * people.within / people.dof)
@@ -186,7 +184,7 @@ def _errors(shrinkage: Shrinkage, people: People, folds: list[_Fold], inverse_co
 
 
 def _some_rows(people: People, chosen: np.ndarray) -> np.ndarray:
-    """Up to four samples each, of the people who have several first."""
+    """Up to four samples of each chosen person. People with several samples come first."""
     rows = np.flatnonzero(chosen[people.person])
     rows = rows[turns(people.person[rows]) < 4]
     person = people.person[rows]
@@ -205,13 +203,11 @@ def _on_principal_axes(people: People) -> bool:
     return bool(squares.sum() - len(scale) < 0.5 * len(scale) * (len(scale) - 1) / len(people.X))
 
 
-def _within_target(variances: np.ndarray, spherical: bool, fallback: float = 0) -> np.ndarray:
+def within_target(variances: np.ndarray, spherical: bool, fallback: float = 0) -> np.ndarray:
     average = variances.mean() or fallback
-    return (
-        np.full(len(variances), average)
-        if spherical
-        else np.where(variances > 1e-20 * average, variances, average)
-    )
+    if spherical:
+        return np.full(len(variances), average)
+    return np.where(variances > 1e-20 * average, variances, average)
 
 
 def _losses(train: np.ndarray, held_out: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -229,7 +225,7 @@ def _best(losses: np.ndarray) -> tuple[int, float]:
 
 
 def _filling(total: np.ndarray, people: People) -> np.ndarray:
-    """A constant or repeated column says nothing of identity, but looks infinitely precise."""
+    """Covariance for the null space: a constant or repeated column would look infinitely precise."""
     scale = np.sqrt(np.diag(total))
     rounding = 8 * np.finfo(people.X.dtype).eps * np.abs(people.mean)
     moves = scale > rounding

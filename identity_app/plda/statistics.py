@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-MANY = 100
+MANY = 100  # people with one sample count who are worth a batch of their own
 BLOCK = 2**18  # numbers taken from X at a time, so that memory does not grow with the data
 
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """Scatter within people, and one row per person. A prior takes the same form, as imagined data."""
+    """Scatter within people, and one row per person. A prior takes the same form, as pseudo-observations."""
 
     within: np.ndarray  # (features, features)
     dof: float  # samples − people
@@ -47,8 +47,8 @@ class Statistics:
     def batches(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """(means times √weight, a column of counts, their weights), arranged for little work per EM step.
 
-        The many people who have one count share a single count and weight, and never need more rows than
-        there are features. Everyone else is in the last batch.
+        People with the same number of samples form a batch if there are `MANY`, and a Cholesky factor
+        of their scatter replaces their means if it has fewer rows. The last batch holds everyone else.
         """
         means = self.means * np.sqrt(self.weights)[:, None]
         counts, alike, sizes = np.unique(self.counts, return_inverse=True, return_counts=True)
