@@ -1,5 +1,6 @@
 """Media for tests: the demo's synthetic people, one real photo, and ways to save them again."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -56,6 +57,22 @@ def astronaut():
 
 def save_photo(path, image, **options):
     (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(path, **options)
+    return path
+
+
+def save_ark(path, vectors, form="FV", listed_as=None):
+    """A Kaldi archive, with an scp beside it. `form` is Kaldi's token, "text" or "text matrix"."""
+    with path.open("wb") as ark, path.with_suffix(".scp").open("w", encoding="utf-8") as scp:
+        for name, vector in vectors.items():
+            ark.write(f"{name} ".encode())
+            scp.write(f"{name} {listed_as or path}:{ark.tell()}\n")
+            if form.startswith("text"):
+                opening = " [ " if form == "text" else " [\n  "
+                ark.write(f"{opening}{' '.join(map(str, vector))} ]\n".encode())
+            else:
+                shape = [1, len(vector)] if form[1] == "M" else [len(vector)]
+                ark.write(f"\0B{form} ".encode() + b"".join(struct.pack("<bi", 4, each) for each in shape))
+                ark.write(np.asarray(vector, "<f4" if form[0] == "F" else "<f8").tobytes())
     return path
 
 

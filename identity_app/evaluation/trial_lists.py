@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +17,14 @@ from identity_app.media.files import AnyPath
 from identity_app.media.tables import read_rows
 
 TRUTHS = {
-    **dict.fromkeys(["1", "1.0", "target", "tgt", "true", "same"], True),
-    **dict.fromkeys(["0", "0.0", "nontarget", "non-target", "imp", "false", "different"], False),
+    **dict.fromkeys(["1", "1.0", "target", "tgt", "true", "yes", "y", "same"], True),
+    **dict.fromkeys(["0", "0.0", "nontarget", "non-target", "imp", "false", "no", "n", "different"], False),
 }
 FORMS = "`1 a.wav b.wav` (VoxCeleb), `a b target` (Kaldi), or `name 1 2` and `name 1 other 2` (LFW)"
+_MOST_COLUMNS = 12  # Those beyond are not searched for the names and the label.
+_SAMPLE_ROWS = 200  # Enough to tell the columns by.
+
+_Trial = tuple[str, str, bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +46,18 @@ class Trials:
 
 
 def read_trials(path: AnyPath, data: Dataset) -> Trials:
-    rows = read_rows(path, [3, 4])
-    lfw = any(len(cells) == 4 and _lfw(cells) for _, cells in rows)
-    parse = (
-        _lfw
-        if lfw
-        else max(_kaldi, _voxceleb, key=lambda form: sum(bool(form(cells)) for _, cells in rows[:1000]))
-    )
+    rows, index = read_rows(path, range(3, 100)), _Index(data)
+    lfw = {len(cells) for _, cells in rows if _lfw(cells)} == {3, 4}
+    parse = _lfw if lfw else _layout([cells for _, cells in rows[:: len(rows) // _SAMPLE_ROWS + 1]], index)
     # Above the first trial there may be a title, a header, or LFW's counts.
-    start = next((index for index, (_, cells) in enumerate(rows[:6]) if parse(cells)), None)
+    start = next((place for place, (_, cells) in enumerate(rows) if parse(cells)), None)
     if start is None:
         raise UserError(f"{path} is not a trial list. Write each trial as {FORMS}.")
-    index, lines, trials = _Index(data), [], []
+    if not lfw and _is_header([cells for _, cells in rows[start : start + _SAMPLE_ROWS]], index):
+        start += 1
+    lines, trials = [], []
     for line, cells in rows[:start]:
-        if sum(index.find(cell) is not None for cell in cells if not cell.isdigit()) > 1:
+        if any(index.find(cell) is not None for cell in cells if not cell.isdigit()):
             raise UserError(f"{path}, line {line} is not a trial. Write each as {FORMS}.")
     for line, cells in rows[start:]:
         if not (trial := parse(cells)):
@@ -86,17 +91,39 @@ def read_trials(path: AnyPath, data: Dataset) -> Trials:
     )
 
 
-def _voxceleb(cells: list[str]) -> tuple[str, str, bool] | None:
-    return _kaldi([*cells[1:3], cells[0]])
+def _layout(sample: list[list[str]], index: "_Index") -> Callable[[list[str]], _Trial | None]:
+    """A header may say anything, so columns are told by their cells: two names, and a label true of them."""
+    find, person = cache(index.find), cache(index.person)
+
+    def fit(parse: Callable[[list[str]], _Trial | None]) -> tuple[int, int, int]:
+        trials = [trial for cells in sample if (trial := parse(cells))]
+        known = [(a, b, same) for a, b, same in trials if person(a) is not None and find(b) is not None]
+        right = sum((person(a) == person(b)) == same for a, b, same in known)
+        return len(known) + right, sum(find(a) is not None for a, _, _ in known), len(trials)
+
+    width = min(max([3, *map(len, sample)]), _MOST_COLUMNS)
+    return max((partial(_trial, *columns) for columns in permutations(range(width), 3)), key=fit)
 
 
-def _kaldi(cells: list[str]) -> tuple[str, str, bool] | None:
-    if len(cells) < 3 or cells[2].lower() not in TRUTHS:
+def _trial(left: int, right: int, label: int, cells: list[str]) -> _Trial | None:
+    if len(cells) <= max(left, right, label) or (same := TRUTHS.get(cells[label].lower())) is None:
         return None
-    return cells[0], cells[1], TRUTHS[cells[2].lower()]
+    return cells[left], cells[right], same
 
 
-def _lfw(cells: list[str]) -> tuple[str, str, bool] | None:
+def _is_header(rows: list[list[str]], index: "_Index") -> bool:
+    """`enrol test target` reads as a trial. But it names nobody, and is not written like the rows below."""
+    first, *below = ([re.sub(r"\d+", "0", cell.lower()) for cell in cells] for cells in rows)
+    names = [cell for cell in rows[0] if cell.lower() not in TRUTHS]
+    return (
+        bool(below and names)
+        and all(index.person(name) is None for name in names)
+        and not any(re.search(r"[/\\]|\d\d", name) for name in names)
+        and first not in below
+    )
+
+
+def _lfw(cells: list[str]) -> _Trial | None:
     both = [*cells[:2], cells[0], cells[2]] if len(cells) == 3 else cells
     if len(both) != 4 or not (both[1].isdecimal() and both[3].isdecimal()):
         return None
@@ -129,6 +156,7 @@ class _Index:
     """Lists call id1/a/1.m4a by another extension, or id1-a-1, or by its file name alone."""
 
     def __init__(self, data: Dataset) -> None:
+        self._items, self._people = data.items, set(data.people)
         self._rows: dict[str, int] = {}
         spellings = [_spellings(item.name) for item in data.items]
         for names in reversed(list(zip(*spellings, strict=True))):
@@ -137,6 +165,12 @@ class _Index:
 
     def find(self, name: str) -> int | None:
         return next((self._rows[each] for each in _spellings(name)[:3] if each in self._rows), None)
+
+    def person(self, name: str) -> str | None:
+        """Whom a sample's or a person's name stands for."""
+        if (row := self.find(name)) is not None:
+            return self._items[row].person
+        return name if name in self._people else None
 
 
 def _spellings(name: str) -> tuple[str, str, str, str]:

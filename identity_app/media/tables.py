@@ -5,7 +5,7 @@ import io
 import locale
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -13,20 +13,21 @@ from charset_normalizer import from_bytes
 from identity_app.errors import UserError
 from identity_app.media.files import AnyPath, open_file
 
-DELIMITERS = ",;\t|"
+# What editors and spreadsheets write. Among all encodings, a few names are too little to tell.
+_ENCODINGS = ["utf_8", "utf_16", locale.getencoding(), "cp1252"]
+_SEPARATORS = "\t;|, "  # The first wins a tie, so those that occur inside names come last.
+_SAMPLE_CHARACTERS = 100_000  # Enough rows to tell the separator by.
 
 
 def read_text(path: AnyPath) -> str:
     try:
         with open_file(path) as file:
-            text = from_bytes(
-                file.read(), cp_isolation=["utf_8", "utf_16", locale.getencoding(), "cp1252"]
-            ).best()
+            text = from_bytes(file.read(), cp_isolation=_ENCODINGS).best()
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
     if text is None:
         raise UserError(f"{path} is not a text file. Save it as CSV or plain text.")
-    return unicodedata.normalize("NFC", str(text).removeprefix("\ufeff"))
+    return unicodedata.normalize("NFC", str(text))
 
 
 def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -41,41 +42,55 @@ def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[objec
 
 
 def read_table(path: AnyPath, columns: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """These `columns` of each row below the header that names them."""
-    text = read_text(path)
-    for delimiter in DELIMITERS:
-        rows = _cells(text, delimiter, path)
-        header = next((row for row in rows if set(columns) <= {cell.lower() for cell in row}), None)
-        if header:
-            places = [[cell.lower() for cell in header].index(column) for column in columns]
-            return [
-                tuple(row[place] if place < len(row) else "" for place in places) for row in rows if any(row)
-            ]
-    raise UserError(f"{path} has no header row with the columns {' and '.join(columns)}. Add one.")
+    """These `columns` of labels, from each row below the header that names them."""
+
+    def is_header(row: list[str]) -> bool:
+        return set(columns) <= {cell.lower() for cell in row}
+
+    rows = (row for _, row in _rows(path, is_header) if any(row))
+    header = next(filter(is_header, rows), None)
+    if header is None:
+        raise UserError(f"{path} has no header row with the columns {' and '.join(columns)}. Add one.")
+    places = [[cell.lower() for cell in header].index(column) for column in columns]
+    table = [tuple(row[place] if place < len(row) else "" for place in places) for row in rows]
+    for labels in zip(*table, strict=True):
+        check_labels(labels, path)
+    return table
 
 
 def read_rows(path: AnyPath, widths: Container[int]) -> list[tuple[int, list[str]]]:
-    """The line number and cells of each row of a list with no header, whose rows have these `widths`."""
+    """The line number and filled cells of each row of a list, most of whose rows have these `widths`."""
+    rows = _rows(path, lambda row: sum(map(bool, row)) in widths)
+    return [(line, cells) for line, row in rows if (cells := [*filter(None, row)]) and cells[0][0] != "#"]
+
+
+def check_labels(labels: Iterable[str], source: AnyPath) -> None:
+    """Refuse labels that differ only in case: they may be one label mistyped, or two."""
+    first: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        if (other := first.setdefault(label.casefold(), label)) != label:
+            raise UserError(
+                f"{source} has the labels {other} and {label}, which differ only in case. "
+                "Spell them alike if they are one, or rename one."
+            )
+
+
+def _rows(path: AnyPath, fits: Callable[[list[str]], bool]) -> Iterator[tuple[int, list[str]]]:
+    """Numbered rows, split at the separator with which most of them fit."""
     text = read_text(path)
-
-    def split(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-        rows = enumerate(_cells(text, delimiter, path), 1)
-        return [
-            (line, cells) for line, row in rows if (cells := list(filter(None, row))) and cells[0][0] != "#"
-        ]
-
-    def fitting(way: tuple[str, str]) -> int:
-        return sum(len(cells) in widths for _, cells in split(way[0][:100_000], way[1]))
-
-    ways = [*((text, delimiter) for delimiter in DELIMITERS), (re.sub(r"[^\S\r\n]", " ", text), " ")]
-    return split(*max(ways, key=fitting))
-
-
-def _cells(text: str, delimiter: str, path: AnyPath) -> Iterator[list[str]]:
     try:
-        for row in csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True):
-            yield [cell.replace("\xa0", " ").strip() for cell in row]
+        sample = text[:_SAMPLE_CHARACTERS]
+        separator = max(_SEPARATORS, key=lambda each: sum(fits(row) for _, row in _split(sample, each)))
+        yield from _split(text, separator)
     except csv.Error as error:
         raise UserError(
             f"{path} is not a list or a table ({error}). Save it as CSV or plain text."
         ) from error
+
+
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    text = text.replace("\xa0", " ")
+    if separator == " ":
+        text = text.replace("\t", " ")
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    return ((reader.line_num, [cell.strip() for cell in row]) for row in reader)

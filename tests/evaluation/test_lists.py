@@ -3,7 +3,6 @@
 import pickle
 from dataclasses import replace
 
-import kaldiio
 import numpy as np
 import pytest
 
@@ -12,7 +11,7 @@ from identity_app.evaluation import Dataset, choose, compare
 from identity_app.evaluation.protocol import plan
 from identity_app.evaluation.trial_lists import read_trials
 from tests.evaluation.synthetic import people, saved
-from tests.files import Trap
+from tests.files import Trap, save_ark
 from tests.needs import real_data
 
 
@@ -30,6 +29,12 @@ def written(folder, text, name="trials", encoding="utf-8"):
         "p0-0,p0-1,1,easy\np0-0,p1-2,0,hard\n",
         "# made by hand\np0-0 p0-1 target\np0-0 p1-2 nontarget\n",
         'My trials;;\nenrol;test;label\n"p0-0";"p0-1";TRUE\n;;\np0-0;p1-2;FALSE\n',
+        "enrol,test,target\np0-0,p0-1,1\np0-0,p1-2,0\n",
+        "file1 file2 target\np0-0 p0-1 target\np0-0 p1-2 nontarget\n",
+        "same,first file,second file\nYes,p0-0,p0-1\nNo,p0-0,p1-2\n",
+        ",a,b,same sex,label,score\n0,p0-0,p0-1,1,True,0.9\n1,p0-0,p1-2,1,False,0.1\n",
+        "who;file;who;file;same\np0;p0-0;p0;p0-1;y\np0;p0-0;p1;p1-2;n\n",
+        "modelid\tsegmentid\tside\ttargettype\np0-0\tp0-1\ta\ttarget\np0-0\tp1-2\ta\tnontarget\n",
     ],
 )
 def test_lists_mean_the_same_however_they_are_written(tmp_path, text, encoding):
@@ -43,6 +48,7 @@ def test_lists_mean_the_same_however_they_are_written(tmp_path, text, encoding):
         ("1 p0-0 p0-1\n0 p0-0 nobody\n", "line 2: .* nobody"),
         ("1 p0-0 p0-1\n0 p0-0\n", "line 2 is not a trial"),
         ("p0-0 p0-1 tagret\np0-0 p1-1 nontarget\np0-0 p0-2 target\n", "line 1 is not a trial"),
+        ("p77-0 p77-1 target\np0-0 p1-1 nontarget\np0-0 p0-2 target\n", "line 1: .* p77-1"),
         ("1 p0-0 p0-1\n", "only one kind"),
         ("Dear diary\n", "not a trial list"),
         ("1 0.wav p0-1\n0 p0-0 p1-1\n", "no one sample called 0.wav"),
@@ -109,7 +115,7 @@ def test_vectors_in_every_form(tmp_path, form):
     folder = tmp_path / "made"
     folder.mkdir()
     written(folder, "".join(f"{name} {name[:2]}\n" for name in reversed(named)), "utt2spk")
-    kaldiio.save_ark(str(folder / "x.ark"), named, scp=str(folder / "x.scp"), text=form == "text ark")
+    save_ark(folder / "x.ark", named, "text" if form == "text ark" else "FV")
     np.savez(folder / "named.npz", **named)
     saved(data, folder / "x.npz")
     file = {"moved scp": "x.scp", "npz": "x.npz", "npz by name": "named.npz"}.get(form, "x.ark")
@@ -135,6 +141,7 @@ def test_pipes_and_pickles_never_run(tmp_path):
     [
         ({"vectors": np.eye(3), "labels": [1, 2]}, "not as many labels"),
         ({"vectors": np.eye(3) * np.nan, "labels": [1, 2, 3]}, "NaN"),
+        ({"vectors": np.eye(3), "labels": ["Ann", "ann", "Bo"]}, "Ann and ann, which differ only in case"),
         ({"vectors": np.eye(3)}, "whose the vectors are"),
         ({"a": np.ones(3), "b": np.ones(4)}, "one length"),
     ],
