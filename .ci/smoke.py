@@ -1,4 +1,4 @@
-"""Put the installed app's libraries to work once. CI runs this on the lowest versions that are allowed."""
+"""Put the app's libraries to work once. CI runs this on their lower bounds and on the newest Python."""
 
 import json
 import os
