@@ -71,7 +71,7 @@ def _scp(path: Path) -> list[tuple[str, np.ndarray]]:
             raise UserError(
                 f"Line {number} is not `name file.ark:offset`. Commands are not run: write an ark first."
             )
-    found = {}
+    found: dict[int, tuple[str, np.ndarray]] = {}
     for written, entries in places.items():
         with _mapped(_find_ark(written, path, [entry[1:] for entry in entries])) as ark:
             found |= {number: (name, _vector(ark, offset)[0]) for number, name, offset in entries}

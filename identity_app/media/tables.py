@@ -22,9 +22,11 @@ _SAMPLE_CHARACTERS = 100_000  # Enough rows to tell the separator by.
 def read_text(path: AnyPath) -> str:
     try:
         with open_file(path) as file:
-            text = from_bytes(file.read(), cp_isolation=_ENCODINGS).best()
+            readings = from_bytes(file.read(), cp_isolation=_ENCODINGS, threshold=1)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
+    # Not `best`, which goes by how much it is like a language: names in two scripts are not.
+    text = max(readings, key=lambda each: each.multi_byte_usage, default=None)
     if text is None:
         raise UserError(f"{path} is not a text file. Save it as CSV or plain text.")
     return unicodedata.normalize("NFC", str(text))

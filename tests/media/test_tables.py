@@ -21,3 +21,10 @@ def test_labels_that_differ_only_in_case_are_refused(tmp_path):
     (tmp_path / "people.csv").write_text("person,source\nAnn,Studio\nBo,studio\n")
     with pytest.raises(UserError, match="Studio and studio"):
         read_table(tmp_path / "people.csv", ("person", "source"))
+
+
+def test_names_in_two_scripts_stay_as_they_are(tmp_path):
+    (tmp_path / "people.csv").write_text(
+        "person,source\n燎庇闯撂燎,zoë-2\n燎庇闯撂,bob-1\nbob,zoë-2\n", "utf-8"
+    )
+    assert read_table(tmp_path / "people.csv", ("person",)) == [("燎庇闯撂燎",), ("燎庇闯撂",), ("bob",)]
