@@ -13,7 +13,22 @@ from identity_app.errors import UserError
 
 AnyPath = str | os.PathLike[str]
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r", "lost+found"}
+_SYSTEM = re.compile(
+    r"""
+      \$recycle\.bin | recycle[rd] | system\ volume\ information | found\.\d{3}      # Windows
+    | (eh)?thumbs\.db | desktop\.ini
+    | __macosx | icon\r | network\ trash\ folder | temporary\ items                # macOS
+    | lost\+found | lost\.dir                                                      # Linux, Android
+    | [#@]recycle | [#~]snapshot | @recently-snapshot | @gmt-[\d.-]+ | @sharesnap  # network drives
+    | @eadir | @__thumb | @sharebin | @tmp | @transcode
+    | .*\.lrdata                                                                   # Lightroom's previews
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# What programs and cameras write beside a photo or a video: edits, tags, subtitles, indexes and small copies.
+_SIDECAR = re.compile(
+    r".*\.(xmp|json|aae|xml|pp3|dop|on1|nfo|srt|vtt|rttm|thm|lrv|lrf|modd|moff|cpi|mpl|bdm)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -43,13 +58,17 @@ def digest(path: AnyPath) -> str:
 
 
 def expand(paths: Iterable[AnyPath]) -> list[str]:
-    """The paths as given, with each folder replaced by the files below it. One with none stays."""
+    """The paths as given, with each folder replaced by the files below it. One with none stays.
+
+    A shell's `*` also brings sidecars and system folders. They are read only if nothing else was given.
+    """
+    paths = list(paths)
     expanded: list[AnyPath] = []
-    for path in paths:
+    for path in [each for each in paths if not (_is_clutter(Path(each)) and os.path.exists(each))] or paths:
         if os.path.isdir(path):
             expanded += files_below(Path(path)) or [path]
         elif os.name == "nt" and not os.path.exists(path):  # There the shell leaves patterns to us.
-            expanded += sorted(glob.glob(os.fspath(path))) or [path]
+            expanded += expand(sorted(glob.glob(os.fspath(path)))) or [path]
         else:
             expanded.append(path)
     return [os.fspath(path) for path in expanded]
@@ -60,16 +79,17 @@ def files_below(folder: Path) -> list[Path]:
 
     A folder that cannot be listed stands for its files, to be named when they are read.
     """
-    try:
-        entries = _entries(folder)
-    except UserError:
-        return [folder]
     files: list[Path] = []
-    for entry in entries:
-        if not os.path.isdir(entry):
-            files.append(entry)
-        elif not entry.is_symlink():
-            files += files_below(entry)
+    waiting = [folder]  # Not by recursion, which ends at 1,000 folders deep.
+    while waiting:
+        path = waiting.pop()
+        if path is not folder and not os.path.isdir(path):
+            files.append(path)
+        elif path is folder or not path.is_symlink():
+            try:
+                waiting += reversed(_entries(path))
+            except UserError:
+                files.append(path)
     return files
 
 
@@ -93,11 +113,13 @@ def loose_files(folder: AnyPath) -> list[Path]:
     return [entry for entry in _entries(Path(folder)) if not os.path.isdir(entry)]
 
 
+def _is_clutter(path: Path) -> bool:
+    return bool(_SYSTEM.fullmatch(path.name) or (_SIDECAR.fullmatch(path.name) and not os.path.isdir(path)))
+
+
 def _entries(folder: Path) -> list[Path]:
     try:
-        entries = [
-            each for each in folder.iterdir() if each.name[0] != "." and each.name.lower() not in _CLUTTER
-        ]
+        entries = [each for each in folder.iterdir() if each.name[0] != "." and not _is_clutter(each)]
     except OSError as error:
         raise UserError(
             f"Cannot open the folder {folder}: {error.strerror}. Check its path and permissions."
