@@ -1,20 +1,31 @@
 """Photos, as upright 8-bit RGB arrays."""
 
 import io
+import re
 import struct
 import warnings
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from functools import cache
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from identity_app.errors import UserError
+from identity_app.media import jpeg, raw
 from identity_app.media.files import AnyPath, open_file
 
 MAX_PIXELS = 210_000_000  # Phones go up to 200 megapixels.
 TOO_LARGE = f"The picture has more than {MAX_PIXELS // 10**6} megapixels. Crop it, or save it smaller."
+MOST_FRAMES = 60  # Several a second of a usual animation, and a bound on the search of a long one.
 _STRIP_PIXELS = 500_000
+_DAMAGED = "The photo is damaged or cut short. Copy or save it again."
+_NO_MEMORY = "There is not enough memory for this photo. Close other programs, or save it smaller."
+# Pillow's readers raise whatever their parsing runs into.
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
+_JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
+_PHOTO = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|.{4}ftyp(heic|heix|mif1|avif)", re.DOTALL)
 
 # Not all that Pillow knows: it hands EPS, for one, to another program.
 _FORMATS = ["JPEG", "PNG", "PPM", "GIF", "BMP", "WEBP", "TIFF", "AVIF", "JPEG2000", "HEIF"]
@@ -27,22 +38,17 @@ Image.core.set_block_size(2**28)
 
 
 def read_photo(path: AnyPath) -> np.ndarray | None:
-    """The photo, or None if the file is no kind of photo."""
-    _support_heif()
-    with open_file(path) as file:
-        try:
-            with Image.open(file, formats=_FORMATS) as image:
-                image.load()
-                # It turns the pixels first, and then fails to write back a tag that a camera mistyped.
-                with suppress(TypeError, AttributeError, struct.error):
-                    ImageOps.exif_transpose(image, in_place=True)
-                return _rgb(image)
-        except UnidentifiedImageError:
-            return None
-        except Image.DecompressionBombError as error:
-            raise UserError(TOO_LARGE) from error
-        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-            raise UserError("The photo is damaged or cut short. Copy or save it again.") from error
+    """The photo, or its first page or frame; None if the file is no kind of photo."""
+    with closing(_read(path, every_page=False)) as pages:
+        return next(pages, None)
+
+
+def read_pages(path: AnyPath) -> Iterator[np.ndarray]:
+    """Each page of a photo, or up to `MOST_FRAMES` frames spread over an animation, one at a time.
+
+    A file that is no kind of photo has none. Thumbnails, masks, depth maps and a second view are no pages.
+    """
+    return _read(path, every_page=True)
 
 
 def to_jpeg(image: np.ndarray) -> bytes:
@@ -53,6 +59,95 @@ def to_jpeg(image: np.ndarray) -> bytes:
 
 def from_jpeg(data: bytes) -> np.ndarray:
     return _rgb(Image.open(io.BytesIO(data), formats=["JPEG"]))
+
+
+def _read(path: AnyPath, every_page: bool) -> Generator[np.ndarray, None, None]:
+    _support_heif()
+    with open_file(path) as file:
+        try:
+            head = file.read(16)
+            if head.startswith(_JPEG_XL):
+                raise UserError("JPEG XL cannot be read. Save the photo as JPEG or PNG.")
+            if raw.is_raw(file):
+                yield raw.develop(file, MAX_PIXELS)
+                return
+            with Image.open(file, formats=_FORMATS) as image:
+                if image.format in ("JPEG", "MPO"):
+                    yield _upright(_whole_jpeg(image, file))
+                else:
+                    yield from _pages(image, every_page)
+        except UnidentifiedImageError as error:
+            if _PHOTO.match(head):  # The reader of videos would take a tile or a thumbnail of it.
+                raise UserError(_DAMAGED) from error
+        except Image.DecompressionBombError as error:
+            raise UserError(TOO_LARGE) from error
+        except MemoryError as error:
+            raise UserError(_NO_MEMORY) from error
+        except _DAMAGE as error:
+            raise UserError(_DAMAGED) from error
+
+
+def _whole_jpeg(image: Image.Image, file: BinaryIO) -> Image.Image:
+    try:
+        image.load()
+    except OSError:
+        file.seek(0)
+        return jpeg.completed(file.read())
+    return image
+
+
+def _pages(image: Image.Image, every_page: bool) -> Iterator[np.ndarray]:
+    if not getattr(image, "is_animated", False) and not _is_thumbnail(image):
+        yield _upright(image)
+        return
+    damage, found = None, False
+    for number in _page_numbers(image):
+        try:
+            image.seek(number)
+            if _is_thumbnail(image):
+                continue
+            if image.width * image.height > MAX_PIXELS:
+                raise UserError(TOO_LARGE)
+            page = _upright(image.copy())  # The next frame is drawn over this one, so it must stay as it is.
+        except _DAMAGE as error:  # A damaged page costs only itself.
+            damage = error
+            continue
+        found = True
+        yield page
+        if not every_page:
+            return
+    if not found:
+        raise damage or UserError("Only a thumbnail of this photo can be read. Save it again as JPEG or PNG.")
+
+
+def _page_numbers(image: Image.Image) -> Iterator[int]:
+    """The one that a viewer opens comes first, before the others are even counted."""
+    yield (first := image.tell())
+    count = 1
+    try:
+        count = getattr(image, "n_frames", 1)
+    except _DAMAGE:  # The file ends early. Its pages are those that can be reached.
+        with suppress(*_DAMAGE):
+            while True:
+                image.seek(count)
+                count += 1
+    wanted = count if image.format in ("TIFF", "HEIF") else min(count, MOST_FRAMES)
+    yield from (
+        each for each in np.linspace(0, count - 1, wanted).round().astype(int).tolist() if each != first
+    )
+
+
+def _is_thumbnail(image: Image.Image) -> bool:
+    """TIFF marks a smaller copy with bit 0, and a mask with bit 2."""
+    return bool(getattr(image, "tag_v2", {}).get(ExifTags.Base.NewSubfileType, 0) & 0b101)
+
+
+def _upright(image: Image.Image) -> np.ndarray:
+    image.load()
+    # It turns the pixels first, and then fails to write back a tag that a camera mistyped.
+    with suppress(TypeError, AttributeError, struct.error, SyntaxError):
+        ImageOps.exif_transpose(image, in_place=True)
+    return _rgb(image)
 
 
 def _rgb(image: Image.Image) -> np.ndarray:
@@ -72,6 +167,6 @@ def _rgb(image: Image.Image) -> np.ndarray:
 
 @cache
 def _support_heif() -> None:
-    from pi_heif import register_heif_opener
+    from pillow_heif import register_heif_opener
 
-    register_heif_opener()
+    register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
