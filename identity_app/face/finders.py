@@ -1,7 +1,8 @@
 """Finding faces: one search strategy, with two ways to propose and to confirm a face."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ _FEWEST_PIXELS = 22
 _TILTS = (-30, 30)
 _TURNS = (90, 270, 180)
 
+_LONGEST = 32_000  # OpenCV warps no image with a side of 32,767 pixels.
+_MOST_ASPECT = 8  # A longer strip, once tilted, would fill a square far larger than itself.
+
 
 class Detection(NamedTuple):
     landmarks: np.ndarray
@@ -44,12 +48,15 @@ class Finder(ABC):
 
     def find(self, image: np.ndarray, quick: bool = False) -> list[Face]:
         """The faces in an RGB image, largest first. `quick` looks only for upright faces near a webcam."""
-        return [cut_face(image, landmarks) for landmarks in self.locate(image, quick)]
+        return [_cut(image, landmarks) for landmarks in self.locate(image, quick)]
 
     def locate(self, image: np.ndarray, quick: bool = False) -> list[np.ndarray]:
         """The landmarks of the faces that `find` gives."""
-        image = self._prepare(image)
-        found = self._search(image, _WEBCAM) if quick else self._search_fully(image)
+        found = [
+            Detection(landmarks + corner, confidence)
+            for corner, part in _sections(self._prepare(image))
+            for landmarks, confidence in (self._search(part, _WEBCAM) if quick else self._search_fully(part))
+        ]
         return sorted((face.landmarks for face in _distinct(found)), key=lambda points: -extent(points)[1])
 
     def follow(self, image: np.ndarray, boxes: Sequence[Box]) -> list[Face | None]:
@@ -189,6 +196,27 @@ def haar_proposals(view: np.ndarray) -> list[np.ndarray]:
     # Grouping drops a lone hit, so each is given twice: the aligner's check is the better judge.
     boxes, _ = cv2.groupRectangles([tuple(hit) for hit in hits] * 2, groupThreshold=1)
     return [typical_landmarks(np.array([x + 0.5 * w, y + 0.535 * h]), 0.91 * w) for x, y, w, h in boxes]
+
+
+def _sections(image: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The image itself, or a long strip in parts that overlap by its breadth, each with its corner."""
+    breadth, length = sorted(image.shape[:2])
+    if breadth < _FEWEST_PIXELS and length > _MOST_ASPECT * _FEWEST_PIXELS:
+        return  # No face fits in, and the parts would be thousands.
+    size, along = min(_MOST_ASPECT * breadth, _LONGEST), int(image.shape[0] > image.shape[1])
+    for start in range(0, max(length - breadth, 1), size - breadth):
+        part = image[start : start + size] if along else image[:, start : start + size]
+        yield np.roll([start, 0], along), part
+
+
+def _cut(image: np.ndarray, landmarks: np.ndarray) -> Face:
+    """From as much of the image around the face as can be warped."""
+    centre = extent(landmarks)[0].astype(int)
+    left, top = np.clip(
+        centre - _LONGEST // 2, 0, np.maximum(np.array(image.shape[1::-1]) - _LONGEST, 0)
+    ).tolist()
+    face = cut_face(image[top : top + _LONGEST, left : left + _LONGEST], landmarks - (left, top))
+    return replace(face, box=(face.box[0] + left, face.box[1] + top, *face.box[2:]))
 
 
 def _overview(image: np.ndarray, zoom: float, angle: int) -> tuple[np.ndarray, np.ndarray]:
