@@ -34,7 +34,7 @@ _SEALED: dict[str, Any] = {
 }
 _BROADCAST = ("mpeg", "mpegts")  # Their stamps start anywhere.
 _MOST_ERRORS = 100  # After so many in a row, the rest of the file is lost.
-_JITTER_SECONDS = 0.5  # A stamp may step back this far within one clip.
+_JITTER_SECONDS = 0.5  # A step this small, even backwards, is no jump.
 _LEAP_SECONDS = 60  # In a broadcast, a longer step is another clip, not a gap.
 _CLIPS_IN_REACH = 16  # More than a broadcast has programmes, each with its own stamps.
 
@@ -107,6 +107,8 @@ def packets(container: InputContainer) -> Iterator[av.Packet]:
             return
         except av.FFmpegError:
             errors += 1
+        except IndexError:  # PyAV's, at the very end of a file in which a track began late.
+            return
 
 
 def decoded(container: InputContainer, stream: av.AudioStream | av.VideoStream) -> Iterator[Any]:
@@ -135,8 +137,8 @@ def _joinable(container: InputContainer) -> bool:
 class _Clock:
     """A player's time: it starts at 0, runs through gaps, and goes on where a joined clip starts anew.
 
-    Each clip has a shift, which its tracks share. They pass a join one by one, so each packet takes the shift
-    that puts it nearest to the present, and a new one if none will do.
+    Each clip has a shift, which its tracks share. They pass a join one by one. When a track's stamps jump,
+    it takes the shift that puts it nearest to the present, and a new one if none will do.
     """
 
     def __init__(self, container: InputContainer) -> None:
@@ -153,7 +155,8 @@ class _Clock:
         tick = self._ticks[track]
         last, shift = self._last.get(track) or (-math.inf, self._shifts[-1])
         if dts is not None and not packet.is_discard:  # What an edit cut out is only there to decode from.
-            shift = self._shift(dts * tick, last - _JITTER_SECONDS)
+            if abs(dts * tick + shift - last) > _JITTER_SECONDS:
+                shift = self._shift(dts * tick, last - _JITTER_SECONDS)
             self._last[track] = dts * tick + shift, shift
             self._now = max(self._now, (dts + (packet.duration or 0)) * tick + shift)
             if pts is not None and abs(pts - dts) * tick > _LEAP_SECONDS:

@@ -96,6 +96,18 @@ def test_a_joined_clip_may_have_another_size_and_number_its_tracks_anew(saved):
     assert loud(read_sound(path)) == near([(0, 1), (4, 5)], 0.6)
 
 
+def test_tracks_that_pass_a_join_seconds_apart_stay_in_step(saved):
+    sound = {0: np.r_[0 * tone(1), tone(1), 0 * tone(1)]}
+    path = saved(2 * clip("vob", sound, codec="ac3", rate=48_000, frames=grey(50, 3), film="mpeg2video"))
+    assert loud(read_sound(path)) == near([(1, 2), (4.1, 5.1)])
+
+
+def test_a_programme_that_begins_late_does_not_cost_the_first(saved):
+    other = clip("mpegts", frames=grey(200, 3), mpegts_start_pid="400", mpegts_pmt_start_pid="300")
+    path = saved(clip("mpegts", {0: tone(1)}, frames=grey(50, 30)) + other)
+    assert len(list(frames(path, 1))) >= 30
+
+
 def test_lost_packets_cost_only_themselves(saved):
     data = clip("mpegts", {0: tone(4)}, codec="ac3", rate=48_000, frames=grey(99, 4))
     for place in np.random.default_rng(0).choice(np.arange(5, len(data) // 188), 20):
