@@ -15,7 +15,7 @@ from protocols import SHORT_PROBE, Measured, verification
 from identity_app.evaluation.metrics import eer
 from identity_app.media.files import labelled_files
 from identity_app.media.tables import read_table
-from identity_app.recognition import library
+from identity_app.models import installed
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures.md"
 FACES = "descriptor", "pixels", "sface"
@@ -62,10 +62,10 @@ def fused(face, voice):
 
 def test_sets(data):
     naming, pairs, fusion = [], [], []
-    voice = Measured.of(library.load("ivector"), labelled_files(data / "voices" / "test"))
+    voice = Measured.of(installed.load("ivector"), labelled_files(data / "voices" / "test"))
     for name in FACES:
         orl, london = (
-            Measured.of(library.load(name), labelled_files(data / "faces" / each))
+            Measured.of(installed.load(name), labelled_files(data / "faces" / each))
             for each in ("orl", "london")
         )
         for label, faces, n in (("ORL, enrol 5", orl, 5), ("ORL, enrol 1", orl, 1), ("London", london, 1)):
@@ -76,7 +76,7 @@ def test_sets(data):
     enrolled = first & (voice.number < 3)
     naming.append(identification(("ivector", "Voices, across chapters"), voice, enrolled, ~first))
     naming.append(identification(("ivector", "Voices, within a chapter"), voice, enrolled, first & ~enrolled))
-    short = voice.recogniser.encode([speech[:SHORT_PROBE] for speech in voice.samples])
+    short = voice.recogniser.embed([speech[:SHORT_PROBE] for speech in voice.samples])
     pairs.append(verified(("ivector", "Voices, 10 s"), *voice.pairs()))
     pairs.append(verified(("ivector", "Voices, probes of 2.5 s of speech"), *voice.pairs(short)))
     sexes = dict(read_table(data / "voices" / "test.csv", ("person", "sex")))

@@ -16,19 +16,19 @@ import soundfile
 from identity_app.evaluation import Dataset, metrics
 from identity_app.evaluation.features import extract
 from identity_app.evaluation.models import Whole
-from identity_app.evaluation.training import train_new
+from identity_app.evaluation.training import Job
 from identity_app.face import augmentation as cameras
-from identity_app.media.files import LabelledFile, labelled_files
+from identity_app.media.files import labelled_files
 from identity_app.media.recordings import read_sound
+from identity_app.models import installed
+from identity_app.models.registry import FRONT_ENDS
+from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.parallel import parallel
 from identity_app.progress import silent
-from identity_app.recognition import answers, library
-from identity_app.recognition.lineup import Lineup
+from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.settings import Settings
-from identity_app.recognition.training.adapting import Prior, adapt, adapt_scorer
-from identity_app.recognition.training.back_ends import fit_back_end, fit_reduction
-from identity_app.recognition.training.corpus import load_corpus
-from identity_app.recognition.training.front_ends import FRONT_ENDS
+from identity_app.training.adapting import Prior, adapt, adapt_scorer
+from identity_app.training.back_ends import reduce_and_fit
 from identity_app.voice import augmentation as microphones
 from identity_app.voice.spectrum import SAMPLE_RATE
 
@@ -54,17 +54,16 @@ def pairs(person, session):
 
 def embedded(name, files, views):
     """The vectors of `views(sample, index)`, as (samples, views, features), and each sample's person."""
-    recogniser = library.load(name)
-    finder = library.finder_for(recogniser.front_end) if recogniser.kind == "face" else None
-    corpus = load_corpus(recogniser.kind, files, finder)
+    recogniser = installed.load(name)
+    finder = installed.finder_for(recogniser.front_end) if recogniser.kind == "face" else None
+    corpus, _ = Dataset.of_files(recogniser.kind, files[0].path.parents[-1], files).loaded(finder)
     work = parallel(lambda i: recogniser.front_end.embed(views(corpus[i], i)), range(len(corpus)), "", silent)
-    return np.array(list(work)), np.array([file.person for file in corpus.files])
+    return np.array(list(work)), corpus.people[corpus.person]
 
 
 def back_end_of(name, vectors, person):
     recipe, flat = FRONT_ENDS[name].recipe, vectors.reshape(-1, vectors.shape[2])
-    reduction = fit_reduction(flat, recipe)
-    return fit_back_end(reduction, reduction(flat), np.repeat(person, vectors.shape[1]), recipe)
+    return reduce_and_fit(flat, np.repeat(person, vectors.shape[1]), recipe)
 
 
 def face_cases(data):
@@ -128,16 +127,16 @@ def choose(data):
 
 def figures(recogniser, features, person, session):
     """EER; then, with half of the people enrolled and at 1 stranger in 100, members and strangers named."""
-    codes = recogniser.codes(features.vectors, features.quality)
-    probes = recogniser.templates(codes)
+    embeddings = recogniser.embeddings(features.vectors, features.quality)
+    probes = recogniser.templates(embeddings)
     trials, same = pairs(person, session)
     members = np.unique(person)[::2]
     own = [np.flatnonzero(person == each) for each in members]
     enrolled = np.concatenate([rows[: min(len(rows) // 2, 3)] for rows in own])
     members = np.unique(person[enrolled])
-    llr, threshold, lift = Lineup(recogniser, codes[enrolled], person[enrolled]).meet(probes, 1)
-    named, known = answers.named(llr, answers.probabilities(llr + lift), threshold), np.isin(person, members)
-    right = (named & (members[llr.argmax(0)] == person))[known & ~np.isin(session, session[enrolled])]
+    scores = GalleryIndex(recogniser, embeddings[enrolled], person[enrolled]).scores(probes, USUAL_STRICTNESS)
+    named, known = scores.named, np.isin(person, members)
+    right = (named & (scores.best == person))[known & ~np.isin(session, session[enrolled])]
     return metrics.eer(recogniser.llr(probes, probes)[trials], same), right.mean(), named[~known].mean()
 
 
@@ -165,8 +164,8 @@ def measure_on(title, dataset, new=True):
         print(f"| {title} | {name} |", *(f"{100 * each:.2f} |" for each in np.mean(rows, 0)), flush=True)
 
     name = getattr(Settings, dataset.kind)
-    report(name, [library.load(name)] * DRAWS)
-    report("adapted", adapted(library.load(name), dataset))
+    report(name, [installed.load(name)] * DRAWS)
+    report("adapted", adapted(installed.load(name), dataset))
     if new:
         report("trained from nothing", trained(dataset))
 
@@ -195,9 +194,7 @@ def adapted(base, dataset):
 def trained(dataset):
     """On fewer draws, since it is slow."""
     for own in draws(dataset.person, 3 if dataset.kind == "face" else 1):
-        items = dataset.only(np.flatnonzero(own)).items
-        files = [LabelledFile(each.person, each.session, each.source) for each in items]
-        yield train_new(dataset.kind, files[0].path.parents[-1], files, check=False).model
+        yield Job(dataset.only(np.flatnonzero(own)), check=False).run().model
 
 
 if __name__ == "__main__":

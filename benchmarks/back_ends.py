@@ -15,18 +15,18 @@ from identity_app.evaluation.metrics import eer
 from identity_app.media.files import expand, labelled_files
 from identity_app.media.recordings import read_sound
 from identity_app.media.tables import read_table
+from identity_app.models import installed
 from identity_app.plda import Cosine, GaussianPLDA, HeavyTailedPLDA, LengthNormalizer, MixturePLDA, Whitener
 from identity_app.progress import silent
-from identity_app.recognition import library
-from identity_app.recognition.training.corpus import load_corpus
-from identity_app.recognition.training.views import embed_views
+from identity_app.training.dataset import Dataset
+from identity_app.training.views import embed_views
 
 
 class FirstSystem:
     """Plain i-vectors. Those that the shipped front-end fuses are length-normalised already."""
 
     def __init__(self):
-        fused = library.load("ivector").front_end
+        fused = installed.load("ivector").front_end
         self._alone = replace(fused, models=fused.models[:1], extractors=fused.extractors[:1])
 
     def embed(self, speeches):
@@ -34,14 +34,14 @@ class FirstSystem:
 
 
 def training_views(data):
-    corpus = load_corpus("voice", labelled_files(data / "voices" / "train"), None)
+    corpus, _ = Dataset.at("voice", data / "voices" / "train").loaded(None)
     noises = [read_sound(path) for path in expand([data / "noise"])]
     views = embed_views(FirstSystem(), corpus, noises, True, silent)
-    return views, np.array([file.person for file in corpus.files])
+    return views, corpus.people[corpus.person]
 
 
 def compare(data, views, names):
-    test = Measured.of(library.load("ivector"), labelled_files(data / "voices" / "test"))
+    test = Measured.of(installed.load("ivector"), labelled_files(data / "voices" / "test"))
     front_end, (one, other) = FirstSystem(), test.fair_pairs()
     long, short = (
         front_end.embed(test.samples),

@@ -15,9 +15,9 @@ from PIL import Image
 from identity_app.gallery import NewSample
 from identity_app.media.files import files_below, labelled_files
 from identity_app.media.recordings import RATE, read_sound
+from identity_app.models.samples import pack
 from identity_app.recognition import Identity
-from identity_app.recognition.roster import code_bytes
-from identity_app.recognition.samples import pack
+from identity_app.recognition.stored import code_bytes
 
 # Run by a small process of its own, as a child's peak memory starts from that of its parent.
 MEASURE = """
@@ -129,7 +129,7 @@ def crowd(data, scratch, size):
     """Its people are noisy copies of one face: what they look like does not change the work."""
     photo, identity = files_below(data / "faces" / "london")[0], Identity(scratch / f"crowd-{size}.db")
     recogniser, [portrait] = identity.recogniser("face"), identity.read(photo).appearances[0].samples
-    code, jpeg, rng = recogniser.encode([portrait])[0], pack("face", portrait), np.random.default_rng(0)
+    code, jpeg, rng = recogniser.embed([portrait])[0], pack("face", portrait), np.random.default_rng(0)
     vectors = (
         {recogniser.fingerprint: code_bytes(code + rng.normal(0, 0.03, len(code)))} for _ in range(size)
     )

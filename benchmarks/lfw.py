@@ -5,23 +5,25 @@ from dataclasses import replace
 import numpy as np
 from protocols import MISSED
 
-from identity_app.media.files import labelled_files
+from identity_app.models import installed
+from identity_app.models.registry import FRONT_ENDS
+from identity_app.models.samples import measures
 from identity_app.progress import silent
-from identity_app.recognition import library
-from identity_app.recognition.samples import measures
-from identity_app.recognition.training.corpus import load_corpus
-from identity_app.recognition.training.front_ends import FRONT_ENDS, face_front_end
-from identity_app.recognition.training.train import embed, fit
-from identity_app.recognition.training.views import embed_views
+from identity_app.training.dataset import Dataset
+from identity_app.training.train import embed, fit
+from identity_app.training.views import embed_views
 
 
 def embedded(name, data):
     """The corpus, as `identity-app train` sees it."""
-    finder = library.finder_for(face_front_end(name))
-    corpus = load_corpus("face", labelled_files(data / "faces" / "lfw"), finder)
-    teacher = face_front_end("sface") if name == "descriptor" else None
+    finder = installed.finder_for(installed.front_end_of(FRONT_ENDS[name]))
+    corpus, _ = Dataset.at("face", data / "faces" / "lfw").loaded(finder)
+    teacher = installed.front_end_of(FRONT_ENDS["sface"]) if name == "descriptor" else None
     # A new front-end, as one that has loaded its networks cannot be cached.
-    return corpus, replace(embed(corpus, name, [], {}, silent, teacher), front_end=face_front_end(name))
+    return corpus, replace(
+        embed(corpus, FRONT_ENDS[name], [], silent, teacher),
+        front_end=installed.front_end_of(FRONT_ENDS[name]),
+    )
 
 
 def ten_folds(name, data, corpus, training):
@@ -33,8 +35,8 @@ def ten_folds(name, data, corpus, training):
     quality = np.vstack(
         [measures("face", corpus[start : start + 500]) for start in range(0, len(corpus), 500)]
     )
-    row_of = {file.path.stem: row for row, file in enumerate(corpus.files)}
-    names = np.array([file.person for file in corpus.files])
+    row_of = {item.source.stem: row for row, item in enumerate(corpus.items)}
+    names = corpus.people[corpus.person]
     lines = [
         line.split() for line in (data / "faces" / "lfw-lists" / "pairs.txt").read_text().splitlines()[1:]
     ]
@@ -49,7 +51,7 @@ def ten_folds(name, data, corpus, training):
         llr = np.diag(
             recogniser.llr(
                 *(
-                    recogniser.templates(recogniser.codes(vectors[rows], quality[rows]))
+                    recogniser.templates(recogniser.embeddings(vectors[rows], quality[rows]))
                     for rows in (one, other)
                 )
             )

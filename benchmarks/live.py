@@ -134,9 +134,11 @@ def in_the_window(page, webcam, room, visitors):
 
     for name, tape, sound in visitors:
         webcam.plays(tape)
-        faces.append(wait(3, lambda name=name: any(named(each.answers, name) for each in stream.sightings)))
+        faces.append(
+            wait(3, lambda name=name: any(named(each.answers, name) for each in stream.scene.sightings))
+        )
         player = room.say(sound[: 8 * RATE])
-        voices.append(wait(8, lambda name=name: named(stream.hearing.answers, name)))
+        voices.append(wait(8, lambda name=name: named(stream.scene.hearing.answers, name)))
         player.terminate()
         webcam.plays(empty)
         wait(2)

@@ -15,7 +15,7 @@ from identity_app.media.recordings import RATE, read_sound
 from identity_app.recognition import Identity
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.watcher import Watcher
-from identity_app.recognition.reading import read_image
+from identity_app.scanning.scanner import read_image
 from identity_app.voice.speech import find_speech
 from tests.live.scenes import filmed, pieces
 from tests.needs import DATA

@@ -12,7 +12,8 @@ from protocols import Measured
 
 from identity_app.media.files import labelled_files
 from identity_app.media.tables import read_table
-from identity_app.recognition.training.train import train
+from identity_app.training.dataset import Dataset
+from identity_app.training.train import train
 
 NEW = {"AN4": "AN4", "ArabicSpeechCommands": "Arabic Speech Commands"}
 
@@ -23,8 +24,9 @@ def main():
     data = parser.parse_args().data
     sources = dict(read_table(data / "voices" / "train.csv", ("person", "source")))
     files = labelled_files(data / "voices" / "train")
-    known = [file for file in files if sources[file.person] not in NEW]
-    recogniser, rows = train("voice", known, noises=[data / "noise"], sources=sources).recogniser, []
+    voices = Dataset.at("voice", data / "voices" / "train").in_collections(data / "voices" / "train.csv")
+    known = voices.only([row for row, item in enumerate(voices.items) if item.collection not in NEW])
+    recogniser, rows = train(known, noises=[data / "noise"]).recogniser, []
     for source, title in NEW.items():
         voices = Measured.of(recogniser, [file for file in files if sources[file.person] == source])
         for n in (2, 1):

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from identity_app import plda
 from identity_app.evaluation.metrics import eer
 from identity_app.media.files import labelled_files
-from identity_app.recognition import library
-from identity_app.recognition.training.corpus import load_corpus
+from identity_app.models import installed
+from identity_app.training.dataset import Dataset
 
 PEOPLE, EACH, DRAWS = 30, 4, 5
 MODELS = {
@@ -29,7 +29,7 @@ MODELS = {
 
 def vectors_of(name, folder):
     """Of up to 150 people with several sessions: their vectors, people and sessions."""
-    recogniser, files = library.load(name), defaultdict(list)
+    recogniser, files = installed.load(name), defaultdict(list)
     for file in labelled_files(folder):
         files[file.person].append(file)
     varied = [
@@ -38,14 +38,14 @@ def vectors_of(name, folder):
         if len(own) >= EACH and len({each.session or each.path for each in own}) > 1
     ]
     chosen = [own[index * len(own) // EACH] for own in varied[:150] for index in range(EACH)]
-    finder = library.finder_for(recogniser.front_end) if recogniser.kind == "face" else None
-    corpus = load_corpus(recogniser.kind, chosen, finder)
+    finder = installed.finder_for(recogniser.front_end) if recogniser.kind == "face" else None
+    corpus, _ = Dataset.of_files(recogniser.kind, chosen[0].path.parents[-1], chosen).loaded(finder)
     vectors = recogniser.front_end.embed(corpus[:])
     # The descriptor is too long for a full covariance, so it goes in as the shipped model reduces it.
     return (
         recogniser.back_end.reduce(vectors) if name == "descriptor" else vectors,
-        corpus.people,
-        corpus.sessions,
+        corpus.person,
+        corpus.session,
     )
 
 

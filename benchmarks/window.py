@@ -27,16 +27,16 @@ def fill_gallery(people):
     from identity_app.gallery import NewSample
     from identity_app.recognition import Identity
     from identity_app.recognition.demo import PEOPLE
-    from identity_app.recognition.roster import code_bytes, stored_codes
+    from identity_app.recognition.stored import code_bytes, stored_codes
 
     identity = Identity()
     identity.enroll_folder(PEOPLE)
     gallery, recogniser, random = identity.gallery, identity.recogniser("face"), np.random.default_rng(0)
-    samples, _, codes = stored_codes(gallery, recogniser)
+    samples, _, embeddings = stored_codes(gallery, recogniser)
     portraits = list(gallery.data(samples).values())
 
     def invented(number):
-        code = code_bytes(random.normal(codes.mean(0), codes.std(0)))
+        code = code_bytes(random.normal(embeddings.mean(0), embeddings.std(0)))
         return NewSample(
             "face", portraits[number % len(portraits)], "", "copy", {recogniser.fingerprint: code}
         )

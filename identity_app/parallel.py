@@ -19,6 +19,11 @@ def parallel(work: Callable[[T], R], items: Sequence[T], stage: str, progress: P
     return track(_ahead(work, items) if len(items) > 1 else map(work, items), stage, progress, len(items))
 
 
+def batched(items: Sequence[T], size: int = 8) -> list[Sequence[T]]:
+    """By default, enough for matrix products to pay, and few enough to report progress often."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 def _ahead(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     from threadpoolctl import threadpool_limits
 

@@ -17,6 +17,11 @@ def silent(stage: str, done: int, total: int) -> None:
     """Report nothing."""
 
 
+def within(progress: Progress, part: str) -> Progress:
+    """For the stages of one part of a larger work."""
+    return lambda stage, done, total: progress(f"{part}. {stage}", done, total)
+
+
 def track(items: Iterable[T], stage: str, progress: Progress, total: int | None = None) -> Iterator[T]:
     """Yield `items`, reporting each one done. A total of 0 means that it is not known."""
     if total is None:

@@ -10,5 +10,10 @@ def percent(probability: float) -> str:
     return f"{probability:.0%}" if 0.1 <= probability <= 0.9 else f"{probability:.1%}"
 
 
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

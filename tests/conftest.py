@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.hub"]
+pytest_plugins = ["tests.hub", "tests.enrolled"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 

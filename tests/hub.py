@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import pytest
 from huggingface_hub import constants
 
-from identity_app.recognition.download import NETWORKS
+from identity_app.models.registry import SFACE, YUNET
 from tests.needs import real_data
 
 
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """Gives the `paths` that it serves the networks from, and what it was `asked`."""
-    paths = [tmp_path / "hub" / each.repository / "resolve" / "main" / each.file for each in NETWORKS]
+    paths = [tmp_path / "hub" / each.repository / "resolve" / "main" / each.file for each in (YUNET, SFACE)]
     for path in paths:
         path.parent.mkdir(parents=True)
         path.write_bytes(real_data(f"models/{path.name}").read_bytes())

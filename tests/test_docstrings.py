@@ -6,7 +6,13 @@ import re
 import pytest
 
 from identity_app import plda
+from identity_app.evaluation import Dataset, choose, compare, export
+from identity_app.evaluation.results import Result
 from identity_app.gallery import Gallery
+from identity_app.recognition import Identity
+from identity_app.recognition.live.listener import Listener
+from identity_app.recognition.live.watcher import Watcher
+from identity_app.recognition.vector_model import VectorModel
 
 
 def with_methods(thing):
@@ -23,6 +29,14 @@ DOCUMENTED = [
     Gallery.find,
     Gallery.person,
     Gallery.remove,
+    Identity,
+    *(
+        getattr(Identity, name)
+        for name in ("enroll", "enroll_folder", "identify", "together", "verify", "verify_name", "cluster")
+    ),
+    *with_methods(Watcher),
+    *with_methods(Listener),
+    *(Dataset.at, choose, compare, export, Result.interval, VectorModel.load, VectorModel.llr),
 ]
 
 

@@ -15,13 +15,14 @@ app = typer.Typer(help="List, download and choose recognisers.", rich_markup_mod
 @app.command("list")
 def list_models(as_json: AsJson = False) -> None:
     """The installed recognisers."""
-    from identity_app.recognition import library
+    from identity_app.models import installed
+    from identity_app.models.registry import type_of
     from identity_app.recognition.settings import Settings
 
     settings, rows = Settings.load(), []
-    for name in library.installed():
+    for name in installed.paths():
         try:
-            model = library.load(name)
+            model = installed.load(name)
         except UserError as error:
             complain(str(error))
             continue
@@ -29,7 +30,7 @@ def list_models(as_json: AsJson = False) -> None:
             "in use"
             if name == getattr(settings, model.kind)
             else "ready"
-            if library.is_ready(model)
+            if type_of(model.front_end).ready
             else "needs download"
         )
         rows.append((name, model.kind, state, model.fingerprint, model.description))
@@ -49,10 +50,11 @@ def download(
     gallery: GalleryFile = None,
 ) -> None:
     """Get the SFace face recogniser (11 MB) from huggingface.co, and use it."""
-    from identity_app.recognition.download import download_networks
+    from identity_app.models.downloads import download
+    from identity_app.models.registry import FRONT_ENDS
 
     with progress_bar() as progress:
-        download_networks(folder, progress)
+        download(FRONT_ENDS["sface"].files, folder, progress)
     use(context, "sface", gallery)
 
 

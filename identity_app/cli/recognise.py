@@ -11,7 +11,8 @@ from identity_app.cli.terminal import complain, progress_bar, say, say_json
 from identity_app.words import counted, percent
 
 if TYPE_CHECKING:
-    from identity_app.recognition import Answer, Appearance, Enrolment, Identity
+    from identity_app.recognition import Answer, Enrolment, Identity
+    from identity_app.scanning.appearance import Appearance
 
 
 def enroll(
@@ -86,24 +87,26 @@ def verify(
     if as_json:
         say_json(verdict.as_json())
     else:
-        say(f"{verdict.headline}. {verdict.words} ({percent(verdict.probability)} from even odds).")
+        odds = f"{percent(verdict.probability)} from even odds"
+        say(f"{verdict.headline}. {verdict.words} ({odds}). {verdict.message}".strip())
 
 
 def cluster(
     context: typer.Context, files: Files, as_json: AsJson = False, gallery: GalleryFile = None
 ) -> None:
-    """Sort files into people, with no gallery."""
+    """Sort files into people. It needs no gallery, but names the groups that are in it."""
     from identity_app.recognition.answers import unanswered
 
     with progress_bar() as progress:
         grouping = identity_at(context, gallery, create=True).cluster(*files, progress=progress)
-    for number, members in enumerate(grouping.groups, 1):
+    for number, (members, name) in enumerate(zip(grouping.groups, grouping.names, strict=True), 1):
         if not as_json:
-            say(f"Person {number}")
+            say(f"Person {number}" + (f": {name}" if name else ""))
         for file, seen in members:
             if as_json:
                 say_json(
                     {"file": file, "kind": seen.kind, "status": "grouped", "cluster": number, "box": seen.box}
+                    | ({"name": name} if name else {})
                 )
             else:
                 say(f"  {file}: {_where(seen)}")

@@ -1,7 +1,6 @@
 """train."""
 
 import shlex
-import unicodedata
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +9,6 @@ import typer
 from identity_app.cli.compare import Utt2Spk, name_skipped
 from identity_app.cli.options import checking_the_call
 from identity_app.cli.terminal import progress_bar, say, say_table
-from identity_app.errors import UserError
 
 
 def train(
@@ -53,59 +51,32 @@ def train(
     ] = True,
 ) -> None:
     """Train a recogniser on a folder of people, or a back-end on vectors made elsewhere."""
-    from identity_app.evaluation import Dataset, table, training
-    from identity_app.media.files import labelled_files
-    from identity_app.media.tables import read_text
-    from identity_app.recognition import library, model_file
-    from identity_app.recognition.training.back_ends import estimator_named
-    from identity_app.recognition.training.front_ends import front_end_named
-    from identity_app.recognition.training.train import train_aligner_on
+    import numpy as np
 
-    on_vectors = folder.is_file()
-    if (on_vectors or kind == "aligner") and not output:
-        raise typer.BadParameter(
-            f"{'A back-end for vectors' if on_vectors else 'An aligner'} needs --output FILE."
-        )
-    if adapt and (front_end or back_end or noise or people or taught):
-        raise typer.BadParameter("--adapt keeps the recogniser's own design. Leave out the training options.")
-    if on_vectors and (adapt or front_end or noise or people or taught or without or kind == "aligner"):
-        raise typer.BadParameter("Vectors made elsewhere take only --back-end, --utt2spk and --output.")
-    left_out = set(read_text(without).split()) if without else set()
-    files = [] if on_vectors else [file for file in labelled_files(folder) if file.person not in left_out]
+    from identity_app.evaluation import Dataset, table
+    from identity_app.evaluation.training import Job
+    from identity_app.media.tables import read_text
+    from identity_app.models import installed, model_file
+
+    if (folder.is_file() or kind == "aligner") and not output:
+        raise typer.BadParameter("An aligner, or a back-end for vectors, needs --output FILE.")
     name = name or f"my-{kind}"
     with checking_the_call():
-        place = output or library.place_for(name)
-        if kind != "aligner":
-            front_end_named(kind, front_end)
-        if back_end:  # Now, and not after an hour of embedding.
-            estimator_named(back_end)
-    sources = _sources(people, {file.person for file in files}) if people else None
+        place = output or installed.place_for(name)
+    data = Dataset.at("face" if kind == "aligner" else kind, folder, utt2spk)
+    left_out = set(read_text(without).split()) if without else set()
+    data = data.only(np.flatnonzero([item.person not in left_out for item in data.items]))
     if kind == "aligner":
+        from identity_app.training.aligner import train_aligner_on
+
         with progress_bar() as progress:
-            model_file.save(train_aligner_on(files, progress), place)
+            model_file.save(train_aligner_on(data, progress), place)
         return say(f"Wrote {output}.")
+    data = data.in_collections(people) if people else data
+    with checking_the_call():
+        job = Job(data, front_end, back_end, noise or (), taught, adapt, check)
     with progress_bar() as progress:
-        if on_vectors:
-            outcome = training.train_on_vectors(
-                Dataset.at(kind, folder, utt2spk), back_end, progress=progress
-            )
-        elif adapt:
-            outcome = training.train_adapted(
-                Dataset.of_files(kind, folder, files), adapt, check=check, progress=progress
-            )
-        else:
-            outcome = training.train_new(
-                kind,
-                folder,
-                files,
-                front_end=front_end,
-                back_end=back_end,
-                noises=noise or (),
-                sources=sources,
-                taught=taught,
-                check=check,
-                progress=progress,
-            )
+        outcome = job.run(progress)
     outcome.model.save(place)
     name_skipped(outcome.skipped)
     say(f"{outcome.model.description}.")
@@ -115,16 +86,3 @@ def train(
     say(
         f"Wrote {output}." if output else f"Installed. To use it: identity-app models use {shlex.quote(name)}"
     )
-
-
-def _sources(table: Path, people: set[str]) -> dict[str, str]:
-    """By the names of the people's folders, whose accents may be spelt another way."""
-    from identity_app.media.tables import read_table
-
-    listed = {row[0]: row[1] for row in read_table(table, ("person", "source"))}
-    sources = {person: listed.get(unicodedata.normalize("NFC", person), "") for person in people}
-    if not any(sources.values()):
-        raise UserError(
-            f"{table} gives no source for anyone here. Name each person as their folder is named."
-        )
-    return sources

@@ -1,5 +1,5 @@
 from .comparison import Comparison as Comparison
+from .comparison import Dataset as Dataset
 from .comparison import compare as compare
-from .dataset import Dataset as Dataset
 from .exporting import export as export
 from .models import choose as choose

@@ -7,12 +7,12 @@ import numpy as np
 
 from identity_app.errors import UserError
 from identity_app.evaluation.comparison import Comparison
-from identity_app.evaluation.dataset import Dataset, Item
 from identity_app.evaluation.features import extract
-from identity_app.evaluation.models import Lesson, Pairing
+from identity_app.evaluation.models import Material, Pairing
 from identity_app.evaluation.results import Result
 from identity_app.media.files import AnyPath
 from identity_app.progress import Progress, silent, track
+from identity_app.training.dataset import Dataset, Item
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +74,20 @@ def rank_probe(
     seen = extract(probe, [entry.extractor for entry in entries], progress, use_cache=False)
     if not any(each.found[0] for each in seen.values()):
         raise UserError(f"{Path(path).name}: {next(iter(seen.values())).problems[0]}")
-    rankings, lessons = [], dict[tuple[str, bool], Lesson]()
+    rankings, materials = [], dict[tuple[str, bool], Material]()
     for result, entry in track(list(zip(comparison.results, entries, strict=True)), "Ranking", progress):
         own = seen[entry.extractor.key]
         if not own.found[0]:
             rankings.append(Ranking(result, [], own.problems[0]))
             continue
-        lesson = entry.lesson(source, np.flatnonzero(source.digests != probe.digests[0]))
+        material = entry.material(source, np.flatnonzero(source.digests != probe.digests[0]))
         fitted = entry.model.fit(
-            lessons.setdefault((entry.extractor.key, isinstance(entry.model, Pairing)), lesson)
+            materials.setdefault((entry.extractor.key, isinstance(entry.model, Pairing)), material)
         )
         rows = np.flatnonzero(entry.tested.found & (data.digests != probe.digests[0]))
-        scores = fitted.scores(fitted.codes(entry.tested[rows]), data.person[rows], fitted.codes(own))[:, 0]
+        scores = fitted.scores(
+            fitted.embeddings(entry.tested[rows]), data.person[rows], fitted.embeddings(own)
+        )[:, 0]
         order = np.argsort(-scores)[:most]
         names = data.people[np.unique(data.person[rows])[order]]
         rankings.append(Ranking(result, list(zip(names.tolist(), scores[order].tolist(), strict=True))))

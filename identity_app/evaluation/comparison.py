@@ -9,15 +9,14 @@ from threadpoolctl import threadpool_limits
 
 from identity_app.errors import UserError
 from identity_app.evaluation import cache, results
-from identity_app.evaluation.dataset import Dataset
-from identity_app.evaluation.features import Extractor, Features, extract
-from identity_app.evaluation.models import Lesson, Model, Pairing, Whole, choose
+from identity_app.evaluation.features import Extraction, Extractor, extract
+from identity_app.evaluation.models import Material, Model, Pairing, Whole, choose
 from identity_app.evaluation.protocol import FOLDS, Protocol, plan
 from identity_app.evaluation.results import RESAMPLES, Result
 from identity_app.evaluation.trial_lists import read_trials
 from identity_app.media.files import AnyPath
 from identity_app.progress import Cancelled, Progress, silent
-from identity_app.recognition.training.back_ends import affordable_axes
+from identity_app.training.dataset import Dataset
 from identity_app.words import counted
 
 SMALL = 2000  # training samples below which a second thread slows the algebra down
@@ -30,29 +29,31 @@ TRAINED_ON = {
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Contender:
     """A model, and the data as its front-end sees them."""
 
     model: Model
     extractor: Extractor
-    tested: Features
-    training: Features
+    tested: Extraction
+    training: Extraction
 
-    def lesson(self, source: Dataset, rows: np.ndarray) -> Lesson:
+    def material(self, source: Dataset, rows: np.ndarray) -> Material:
         rows = rows[self.training.found[rows]]
         size = self.model.recipe.n_components if isinstance(self.model, Pairing) else 0
-        return Lesson(self.training, rows, source.person[rows], affordable_axes(source.person[rows], size))
+        return Material(self.training, rows, source.person[rows], size)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The `results` of several models on the same trials, lowest EER first, and a `verdict` in words."""
+
     data: Dataset
     training: Dataset | None
     protocol: Protocol
     results: list[Result]  # lowest EER first
     failures: list[tuple[str, str]]  # each model's name, and what went wrong
     skipped: list[tuple[str, str]]  # each file's name, and why
-    entries: dict[str, Entry]  # by model name
+    entries: dict[str, Contender]  # by model name
     cached: bool  # whether what comes of it may be kept in the cache
 
     def __getitem__(self, name: str) -> Result:
@@ -125,10 +126,25 @@ def compare(
     use_cache: bool = True,
     progress: Progress = silent,
 ) -> Comparison:
-    """Test `models`, by default the usual set. One that fails does not stop the others.
+    """Test models on the same trials. One that fails does not stop the others.
 
-    Back-ends learn from `training` if it is given, and otherwise from the people outside each fold.
-    `trials` is a list to follow instead of trying all pairs.
+    Parameters
+    ----------
+    data : Dataset
+    models : sequence, optional
+        As `choose` gives them. By default, the usual set.
+    training : Dataset, optional
+        What back-ends learn from. By default, the people outside each fold.
+    trials : path, optional
+        A list to follow instead of trying all pairs.
+    folds, seed : int
+    use_cache : bool
+        Whether to keep features and scores for the next run.
+    progress : callable, optional
+
+    Returns
+    -------
+    Comparison
     """
     models = choose(data) if models is None else models
     if not len(data):
@@ -146,7 +162,7 @@ def compare(
     source = training or data
     setting = cache.key(
         *(
-            cache.code_of("plda", "recognition", "evaluation"),
+            cache.code_of("plda", "models", "recognition", "training", "evaluation"),
             data.digests,
             source.digests,
             source.person,
@@ -162,7 +178,7 @@ def compare(
         *protocol.trials.pooled.values(),
         *(rows for fold in protocol.folds for rows in vars(fold).values()),
     )
-    finished, lessons, steps = [], dict[tuple[str, bool], list[Lesson]](), len(protocol.folds)
+    finished, materials, steps = [], dict[tuple[str, bool], list[Material]](), len(protocol.folds)
 
     def tick(place: int, done: int) -> None:
         progress("Training and scoring", place * steps + done, len(entries) * steps)
@@ -174,9 +190,9 @@ def compare(
             if not entry.tested.found.any():
                 raise UserError(entry.tested.problems[usable[0]])
             if arrays is None:
-                shared = lessons.setdefault(
+                shared = materials.setdefault(
                     (entry.extractor.key, isinstance(entry.model, Pairing)),
-                    [entry.lesson(source, fold.train) for fold in protocol.folds],
+                    [entry.material(source, fold.train) for fold in protocol.folds],
                 )
                 with threadpool_limits(1 if len(source) < SMALL else None):
                     arrays = results.run(entry.model, entry.tested, shared, protocol, partial(tick, place))
@@ -195,7 +211,7 @@ def compare(
 
 def _entries(
     data: Dataset, training: Dataset | None, models: Sequence[Model], use_cache: bool, progress: Progress
-) -> tuple[dict[str, Entry], list[tuple[str, str]]]:
+) -> tuple[dict[str, Contender], list[tuple[str, str]]]:
     extractors, failures = {}, []
     for model in models:
         try:
@@ -211,12 +227,12 @@ def _entries(
     if training:
         trained = extract(training, extractors.values(), progress, use_cache=use_cache)
     return {
-        model.name: Entry(model, each, tested[each.key], trained[each.key])
+        model.name: Contender(model, each, tested[each.key], trained[each.key])
         for model, each in extractors.items()
     }, failures
 
 
-def _usable(data: Dataset, features: list[Features]) -> tuple[np.ndarray, list[tuple[str, str]]]:
+def _usable(data: Dataset, features: list[Extraction]) -> tuple[np.ndarray, list[tuple[str, str]]]:
     """The rows to test, and why the others are left out. A copy of a file would match itself."""
     if not any(each.found.any() for each in features):
         raise UserError(

@@ -7,10 +7,10 @@ import numpy as np
 from identity_app.errors import UserError
 from identity_app.face.pixels import PixelFrontEnd
 from identity_app.gallery import Gallery
+from identity_app.models.recogniser import Recogniser
 from identity_app.plda.evidence import Scorer
 from identity_app.progress import Progress, silent
-from identity_app.recognition.recogniser import Recogniser
-from identity_app.recognition.roster import stored_codes
+from identity_app.recognition.stored import stored
 
 MOST_MAPPED = 60  # people; more cannot be told apart by eye
 
@@ -84,7 +84,7 @@ def map_gallery(gallery: Gallery, recogniser: Recogniser, progress: Progress = s
     from sklearn.decomposition import PCA
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-    _, owners, codes = stored_codes(gallery, recogniser, progress=progress)
+    embeddings, owners, _ = stored(gallery, recogniser, progress=progress)
     ids, counts = np.unique(owners, return_counts=True)
     names = gallery.names(ids[np.argsort(-counts, kind="stable")[:MOST_MAPPED]])
     kept = np.isin(owners, list(names))
@@ -93,7 +93,7 @@ def map_gallery(gallery: Gallery, recogniser: Recogniser, progress: Progress = s
         raise UserError(
             f"A map needs three people with a {recogniser.kind}, two of them with two samples. Enrol some."
         )
-    reduced, scorer = codes[kept, : recogniser.calibration.cohort.shape[1]], recogniser.back_end.scorer
+    reduced, scorer = embeddings.vectors[kept], recogniser.back_end.scorer
     # With as many dimensions as samples, LDA would put each person on one point.
     principal = PCA(
         min(max((len(person) - len(shown)) // 2, 2), reduced.shape[1]), random_state=0

@@ -13,15 +13,23 @@ from identity_app.evaluation.cases import worst_errors
 from identity_app.evaluation.comparison import Comparison
 from identity_app.media.files import AnyPath
 from identity_app.media.tables import write_table
+from identity_app.models.samples import pack
 from identity_app.paths import RESOURCES, writing
-from identity_app.recognition.samples import pack
 from identity_app.voice.spectrum import SAMPLE_RATE
 
 HEARD_SECONDS = 5
 
 
 def export(comparison: Comparison, path: AnyPath) -> None:
-    """In the format that the file's extension names."""
+    """Write a comparison to a file.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    path : path
+        Its extension names the form: .html for the report, .csv or .json for the table, .png or .svg for
+        the plots.
+    """
     write = writer_for(path)
     with writing(Path(path)) as partial:
         write(comparison, partial)

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache as memoised
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from identity_app.errors import UserError
+from identity_app.errors import NothingFound, UserError
 from identity_app.evaluation import cache
-from identity_app.evaluation.dataset import Dataset
 from identity_app.gallery import Kind
-from identity_app.parallel import parallel
+from identity_app.models import installed, model_file
+from identity_app.models.registry import FrontEnd
+from identity_app.models.samples import measures
+from identity_app.parallel import batched, parallel
 from identity_app.progress import Progress
-from identity_app.recognition import library, model_file
-from identity_app.recognition.reading import NO_FACE, NO_SPEECH
-from identity_app.recognition.recogniser import FrontEnd
-from identity_app.recognition.samples import measures
+from identity_app.rows import Rows
+from identity_app.training.dataset import Dataset
 
 if TYPE_CHECKING:
     from identity_app.face.finders import Finder
 
-BATCH = 8
 STORED_AT_ONCE = 256
 
 
@@ -34,44 +34,40 @@ class Extractor:
 
     @property
     def finder(self) -> "Finder | None":
-        return library.finder_for(self.front_end) if self.kind == "face" else None
+        return installed.finder_for(self.front_end) if self.front_end and self.kind == "face" else None
 
     @cached_property
     def key(self) -> str:
-        aligner = library.shipped_aligner() if self.kind == "face" else None
+        aligner = installed.shipped("aligner") if self.kind == "face" else None
         return cache.key(
             model_file.fingerprint((self.front_end, aligner)),
-            cache.code_of("face", "voice", "media", "recognition"),
+            cache.code_of("face", "voice", "media", "models", "training"),
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Extraction(Rows):
     vectors: np.ndarray  # zeros where there is a problem
     quality: np.ndarray
     problems: np.ndarray  # why an item has no vector; empty if it has one
-
-    def __getitem__(self, rows: np.ndarray) -> "Features":
-        return Features(self.vectors[rows], self.quality[rows], self.problems[rows])
+    readable: np.ndarray  # A photo in which no face was found is the model's error. A damaged file is not.
 
     @cached_property
     def found(self) -> np.ndarray:
         return self.problems == ""
 
-    @property
-    def readable(self) -> np.ndarray:
-        """A photo in which no face was found is the model's error. A damaged file is not."""
-        return np.isin(self.problems, ["", NO_FACE, NO_SPEECH])
-
 
 def extract(
     data: Dataset, extractors: Iterable[Extractor], progress: Progress, *, use_cache: bool = True
-) -> dict[str, Features]:
+) -> dict[str, Extraction]:
     """By each extractor's key. A gallery's samples are never cached: removing a person must erase them."""
     distinct = {extractor.key: extractor for extractor in extractors}
     if data.vectors is not None:
         return dict.fromkeys(
-            distinct, Features(data.vectors, np.zeros((len(data), 0)), np.full(len(data), ""))
+            distinct,
+            Extraction(
+                data.vectors, np.zeros((len(data), 0)), np.full(len(data), ""), np.full(len(data), True)
+            ),
         )
     use_cache = use_cache and data.gallery is None
     entries = cache.fetch(key + digest for key in distinct for digest in data.digests) if use_cache else {}
@@ -80,21 +76,14 @@ def extract(
         for row, digest in enumerate(data.digests)
         if (lacking := [each for key, each in distinct.items() if key + digest not in entries])
     }
-    rows = list(needs)
-    batches = [
-        {row: needs[row] for row in rows[start : start + BATCH]} for start in range(0, len(rows), BATCH)
-    ]
+    batches = [{row: needs[row] for row in rows} for rows in batched(list(needs))]
     stage = "Describing faces" if data.kind == "face" else "Describing voices"
     unsaved: dict[str, cache.Arrays] = {}
     try:
-        for fresh in parallel(lambda batch: _embed(data, batch), batches, stage, progress) if rows else ():
+        for fresh in parallel(lambda batch: _embed(data, batch), batches, stage, progress) if needs else ():
             entries |= fresh
             # Why a file could not be read may have nothing to do with its content.
-            unsaved |= {
-                k: v
-                for k, v in fresh.items()
-                if use_cache and str(v.get("problem", NO_FACE)) in (NO_FACE, NO_SPEECH)
-            }
+            unsaved |= {key: each for key, each in fresh.items() if use_cache and "unreadable" not in each}
             if len(unsaved) >= STORED_AT_ONCE:
                 cache.store(unsaved)
                 unsaved = {}
@@ -105,40 +94,37 @@ def extract(
 
 
 def _embed(data: Dataset, needs: dict[int, list[Extractor]]) -> dict[str, cache.Arrays]:
-    read: dict[tuple[int, int], tuple[np.ndarray, np.ndarray] | str] = {}
-
-    def sample(row: int, finder: "Finder | None") -> tuple[np.ndarray, np.ndarray] | str:
-        if (row, id(finder)) not in read:
-            try:
-                found = data.sample(row, finder)
-                read[row, id(finder)] = found, measures(data.kind, [found])[0]
-            except UserError as error:
-                read[row, id(finder)] = str(error)
-        return read[row, id(finder)]
+    @memoised
+    def read(row: int, finder: "Finder | None") -> cache.Arrays:
+        try:
+            sample = data.sample(row, finder)
+        except UserError as error:
+            return _failed(error)
+        return {"sample": sample, "quality": measures(data.kind, [sample])[0]}
 
     entries: dict[str, cache.Arrays] = {}
     for extractor in {each for lacking in needs.values() for each in lacking}:
         assert extractor.front_end
-        samples = {
-            extractor.key + data.digests[row]: sample(row, extractor.finder)
-            for row in needs
-            if extractor in needs[row]
-        }
-        entries |= {
-            key: {"problem": np.array(each)} for key, each in samples.items() if isinstance(each, str)
-        }
-        if usable := {key: each for key, each in samples.items() if not isinstance(each, str)}:
+        rows = (row for row in needs if extractor in needs[row])
+        own = {extractor.key + data.digests[row]: read(row, extractor.finder) for row in rows}
+        entries |= own
+        if usable := {key: each for key, each in own.items() if "sample" in each}:
             try:
-                vectors = extractor.front_end.embed([found for found, _ in usable.values()])
+                vectors = extractor.front_end.embed([each["sample"] for each in usable.values()])
             except UserError as error:  # A damaged network must not stop the other front-ends.
-                entries |= {key: {"problem": np.array(str(error))} for key in usable}
+                entries |= dict.fromkeys(usable, _failed(error))
                 continue
-            for (key, (_, quality)), vector in zip(usable.items(), vectors, strict=True):
-                entries[key] = {"vector": vector, "quality": quality}
+            for (key, each), vector in zip(usable.items(), vectors, strict=True):
+                entries[key] = {"vector": vector, "quality": each["quality"]}
     return entries
 
 
-def _gathered(entries: Sequence[cache.Arrays]) -> Features:
+def _failed(error: UserError) -> cache.Arrays:
+    unreadable = {} if isinstance(error, NothingFound) else {"unreadable": np.array(True)}
+    return {"problem": np.array(str(error))} | unreadable
+
+
+def _gathered(entries: Sequence[cache.Arrays]) -> Extraction:
     example = next(
         (each for each in entries if "vector" in each), dict.fromkeys(("vector", "quality"), np.zeros(1))
     )
@@ -146,4 +132,5 @@ def _gathered(entries: Sequence[cache.Arrays]) -> Features:
     vectors, quality = (
         np.array([each.get(name, blank[name]) for each in entries]) for name in ("vector", "quality")
     )
-    return Features(vectors, quality, np.array([str(each.get("problem", "")) for each in entries], object))
+    problems = np.array([str(each.get("problem", "")) for each in entries], object)
+    return Extraction(vectors, quality, problems, np.array(["unreadable" not in each for each in entries]))

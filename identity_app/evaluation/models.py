@@ -4,37 +4,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from identity_app.errors import UserError
-from identity_app.evaluation.dataset import Dataset
-from identity_app.evaluation.features import Extractor, Features
+from identity_app.evaluation.features import Extraction, Extractor
 from identity_app.gallery import Kind
+from identity_app.models.embeddings import Embeddings
+from identity_app.models.installed import front_end_of, load, usable
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.registry import FRONT_ENDS, Recipe, type_named, type_of, types_of
 from identity_app.plda.base import OnIteration
 from identity_app.plda.evidence import CosineScorer, Scorer, pool
-from identity_app.recognition import library
-from identity_app.recognition.recogniser import Recogniser
-from identity_app.recognition.training.adapting import adapt
-from identity_app.recognition.training.back_ends import (
-    BACK_ENDS,
-    Recipe,
-    Reduction,
-    fit_back_end,
-    fit_reduction,
-)
-from identity_app.recognition.training.front_ends import FRONT_ENDS, face_front_end, front_end_named
+from identity_app.training.adapting import adapt
+from identity_app.training.back_ends import BACK_ENDS, Reduction, fit_reduction, reduce_and_fit, with_back_end
+from identity_app.training.dataset import Dataset
 
 OWN = "vectors"  # stands for the front-end of vectors made elsewhere
 OWN_RECIPE = Recipe(n_components=512, whitening=0)
 USUAL_BACK_ENDS = ("cosine", "fisher", "gaussian")
 BASELINES = ("cosine", "pca", "lda", "fisher")
 TITLES = {
-    "pixels": "Pixels",
-    "descriptor": "Descriptor",
-    "sface": "SFace",
-    "supervector": "Supervector",
-    "ivector": "I-vector",
+    **{name: each.title for name, each in FRONT_ENDS.items()},
     OWN: "Vectors",
     "cosine": "Cosine",
     "pca": "PCA",
@@ -48,10 +40,10 @@ TITLES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Material:
     """What one fold may learn from. Its principal axes are found once, for all back-ends."""
 
-    features: Features
+    features: Extraction
     rows: np.ndarray
     labels: np.ndarray  # of `rows`
     n_components: int
@@ -61,7 +53,7 @@ class Lesson:
         """The projection, the rows after it, and the seconds that it took."""
         start, vectors = perf_counter(), self.features.vectors[self.rows]
         reduction = fit_reduction(
-            vectors, Recipe(n_components=self.n_components, whitening=0, normalise=False)
+            vectors, self.labels, Recipe(n_components=self.n_components, whitening=0, normalise=False)
         )
         return reduction, reduction(vectors), perf_counter() - start
 
@@ -74,7 +66,7 @@ class Scoring:
     scorer: Scorer | CosineScorer
     seconds: float  # of training
 
-    def codes(self, features: Features) -> np.ndarray:
+    def embeddings(self, features: Extraction) -> Any:
         return self.reduce(features.vectors)
 
     def scores(self, enrolled: np.ndarray, groups: np.ndarray, probes: np.ndarray) -> np.ndarray:
@@ -106,10 +98,10 @@ class Recognising:
     recogniser: Recogniser
     seconds: float
 
-    def codes(self, features: Features) -> np.ndarray:
-        return self.recogniser.codes(features.vectors, features.quality)
+    def embeddings(self, features: Extraction) -> Any:
+        return self.recogniser.embeddings(features.vectors, features.quality)
 
-    def scores(self, enrolled: np.ndarray, groups: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    def scores(self, enrolled: Embeddings, groups: np.ndarray, probes: Embeddings) -> np.ndarray:
         return self.recogniser.llr(
             self.recogniser.templates(enrolled, groups), self.recogniser.templates(probes)
         )
@@ -138,29 +130,21 @@ class Pairing:
         """The front-end's own. The baselines go without its whitening, as in the textbooks."""
         usual = OWN_RECIPE if self.front_end == OWN else FRONT_ENDS[self.front_end].recipe
         return replace(
-            usual,
-            back_end=self.back_end,
-            options=usual.options if usual.back_end == self.back_end else {},
+            with_back_end(usual, self.back_end),
             whitening=0 if self.back_end in BASELINES else usual.whitening,
             normalise=self.normalise and self.back_end != "pca",
         )
 
     def extractor(self, kind: Kind) -> Extractor:
-        if self.front_end == OWN:
-            return Extractor(kind)
-        if kind == "face":
-            return Extractor(kind, face_front_end(self.front_end))
-        shipped = library.load("ivector").front_end
-        return Extractor(kind, shipped if self.front_end == "ivector" else shipped.supervector())  # type: ignore[attr-defined]
+        return Extractor(kind, None if self.front_end == OWN else front_end_of(FRONT_ENDS[self.front_end]))
 
-    def fit(self, lesson: Lesson, on_iteration: OnIteration = None) -> Scoring:
+    def fit(self, material: Material, on_iteration: OnIteration = None) -> Scoring:
         if self.back_end == "cosine":
-            start, mean = perf_counter(), lesson.features.vectors[lesson.rows].mean(0)
+            start, mean = perf_counter(), material.features.vectors[material.rows].mean(0)
             return Scoring(np.asarray, CosineScorer(mean), perf_counter() - start)
-        first, vectors, shared = lesson.principal
+        first, vectors, shared = material.principal
         start = perf_counter()
-        second = fit_reduction(vectors, self.recipe)
-        back_end = fit_back_end(second, second(vectors), lesson.labels, self.recipe, on_iteration)
+        back_end = reduce_and_fit(vectors, material.labels, self.recipe, on_iteration)
         return Scoring(lambda X: back_end.reduce(first(X)), back_end.scorer, shared + perf_counter() - start)
 
 
@@ -174,7 +158,7 @@ class Whole:
 
     @staticmethod
     def installed(name: str, *, adapted: bool = False) -> "Whole":
-        return Whole(f"{name} ({'adapted' if adapted else 'installed'})", lambda: library.load(name), adapted)
+        return Whole(f"{name} ({'adapted' if adapted else 'installed'})", lambda: load(name), adapted)
 
     @property
     def key(self) -> str:
@@ -184,14 +168,14 @@ class Whole:
         recogniser = self.load()
         if recogniser.kind != kind:
             raise UserError(f"It recognises {recogniser.kind}s, not {kind}s.")
-        networks = library.uses_networks(recogniser.front_end)
-        return Extractor(kind, face_front_end("sface") if networks else recogniser.front_end)
+        type_of(recogniser.front_end).require()
+        return Extractor(kind, recogniser.front_end)
 
-    def fit(self, lesson: Lesson, on_iteration: OnIteration = None) -> Recognising:
+    def fit(self, material: Material, on_iteration: OnIteration = None) -> Recognising:
         if not self.trains:
             return Recognising(self.load(), np.nan)
-        start, own = perf_counter(), lesson.features[lesson.rows]
-        adapted = adapt(self.load(), own.vectors, own.quality, lesson.labels, on_iteration=on_iteration)
+        start, own = perf_counter(), material.features[material.rows]
+        adapted = adapt(self.load(), own.vectors, own.quality, material.labels, on_iteration=on_iteration)
         return Recognising(adapted, perf_counter() - start)
 
 
@@ -199,17 +183,12 @@ Model = Pairing | Whole
 Fitted = Scoring | Recognising
 
 
-def front_ends_of(kind: Kind) -> list[str]:
-    return [name for name, choice in FRONT_ENDS.items() if choice.kind == kind]
-
-
 def usual_front_ends(kind: Kind) -> list[str]:
-    return [name for name in front_ends_of(kind) if name != "sface"]
+    return [name for name, each in types_of(kind).items() if not each.files]
 
 
 def recognisers_of(kind: Kind) -> list[str]:
-    """The installed recognisers that can run now."""
-    return [name for name, each in library.loadable().items() if each.kind == kind and library.is_ready(each)]
+    return [name for name, each in usable().items() if each.kind == kind]
 
 
 def choose(
@@ -220,7 +199,23 @@ def choose(
     installed: Sequence[str] = (),
     adapted: Sequence[str] = (),
 ) -> list[Model]:
-    """Each front-end with each back-end, then recognisers. Any list may say "all"; no list, a usual set."""
+    """Name the models to compare. Any list may say "all". With no list at all, a usual set is chosen.
+
+    Parameters
+    ----------
+    data : Dataset
+    front_ends, back_ends : sequence of str
+        Each front-end is paired with each back-end.
+    normalise : sequence of bool
+        With length normalisation, without, or both.
+    installed, adapted : sequence of str
+        Recognisers as they are, and adapted to each fold's training people.
+
+    Returns
+    -------
+    list
+        The models, for `compare`.
+    """
     kind, own = data.kind, data.vectors is not None
     if own and (front_ends or installed or adapted):
         raise UserError("Vectors made elsewhere have passed their front-end already. Choose only back-ends.")
@@ -228,9 +223,9 @@ def choose(
         back_ends, installed = (["all"], []) if own else (USUAL_BACK_ENDS, ["all"])
     if front_ends or back_ends:
         front_ends = (
-            front_ends_of(kind)
+            list(types_of(kind))
             if "all" in front_ends
-            else [front_end_named(kind, name) for name in front_ends]
+            else [type_named(kind, name).name for name in front_ends]
         )
         front_ends = [OWN] if own else front_ends or usual_front_ends(kind)
         back_ends = _among(back_ends or USUAL_BACK_ENDS, list(BACK_ENDS), "back-end")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from identity_app.errors import UserError
-from identity_app.evaluation.dataset import Dataset
-from identity_app.evaluation.trial_lists import Trials
+from identity_app.training.dataset import Dataset
+from identity_app.training.trials import Trials
 from identity_app.words import counted
 
 FOLDS = 3
@@ -157,11 +157,7 @@ def _repeated(person: np.ndarray, session: np.ndarray) -> np.ndarray:
 
 
 def _sessions(data: Dataset, rows: np.ndarray, enough: int) -> tuple[np.ndarray, str]:
-    names = [
-        f"{person}/{item.session}" if item.session else str(row)
-        for row, (person, item) in enumerate(zip(data.person, data.items, strict=True))
-    ]
-    session = np.unique(np.array(names, str), return_inverse=True)[1]
+    session = data.session
     several = _repeated(data.person[rows], session[rows])
     if len(np.unique(session[rows])) == len(rows):
         return (

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from identity_app.evaluation import metrics
 from identity_app.evaluation.cache import Arrays
-from identity_app.evaluation.features import Features
-from identity_app.evaluation.models import Fitted, Lesson, Model, Scoring
+from identity_app.evaluation.features import Extraction
+from identity_app.evaluation.models import Fitted, Material, Model, Scoring
 from identity_app.evaluation.protocol import Fold, Protocol
-from identity_app.evaluation.trial_lists import Trials
+from identity_app.rows import owners_of
+from identity_app.training.trials import Trials
 
 FIGURES = ("eer", "min_dcf", "cllr", "min_cllr", "accuracy", "rank_1", "open_set")
 RESAMPLES = 200
@@ -24,6 +26,8 @@ FALSE_ALARMS = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """One model's figures: `result["eer"]` gives one of `FIGURES`, and `interval` its uncertainty."""
+
     name: str
     place: int  # among the models as they were given; it picks the colour
     scores: np.ndarray  # of each trial; -inf where a face or voice was missed
@@ -41,7 +45,18 @@ class Result:
         return self.figures[1:, FIGURES.index(figure)]
 
     def interval(self, figure: str) -> tuple[float, float]:
-        """95%, from resampling people."""
+        """The uncertainty of a figure.
+
+        Parameters
+        ----------
+        figure : str
+            One of `FIGURES`.
+
+        Returns
+        -------
+        low, high : float
+            The 95% interval, from resampling people.
+        """
         low, high = np.percentile(self.resampled(figure), [2.5, 97.5])
         return float(low), float(high)
 
@@ -52,8 +67,8 @@ class Result:
 
 def run(
     model: Model,
-    features: Features,
-    lessons: Sequence[Lesson],
+    features: Extraction,
+    materials: Sequence[Material],
     protocol: Protocol,
     tick: Callable[[int], None],
 ) -> Arrays:
@@ -62,26 +77,28 @@ def run(
     scores = np.empty(len(trials))
     swept: dict[int, list[np.ndarray]] = defaultdict(list)
     swept_same, line_ups, training, scoring, ranks = [], [], [], 0.0, []
-    for done, (fold, lesson) in enumerate(zip(protocol.folds, lessons, strict=True)):
+    for done, (fold, material) in enumerate(zip(protocol.folds, materials, strict=True)):
         tick(done)
-        fitted = model.fit(lesson, lambda _, done=done: tick(done))  # type: ignore[misc]
+        fitted = model.fit(material, lambda _, done=done: tick(done))  # type: ignore[misc]
         training.append(fitted.seconds)
         own, start = trials[fold.trials], perf_counter()
         rows = np.unique(
             np.concatenate([own.enrolled, own.probes, fold.enrolled, fold.probes, *own.pooled.values()])
         )
-        coded = _Coded(rows, fitted.codes(features[rows]), features.found)
-        scores[fold.trials] = coded.trials(fitted, own)
+        embedded = _Embedded(rows, fitted.embeddings(features[rows]), features.found)
+        scores[fold.trials] = embedded.trials(fitted, own)
         scoring += perf_counter() - start
         line_ups.append(
-            _identify(coded.matrix(fitted, list(fold.enrolled[:, None]), fold.probes), fold, protocol.person)
+            _identify(
+                embedded.matrix(fitted, list(fold.enrolled[:, None]), fold.probes), fold, protocol.person
+            )
         )
         if isinstance(fitted, Scoring) and fitted.rank:
             kinds = (np.flatnonzero(own.same == same) for same in (True, False))
             some = own[np.concatenate([each[:: len(each) // MOST_SWEPT + 1] for each in kinds])]
             swept_same.append(some.same)
             ranks.append(fitted.rank)
-            for size, each in _sweep(fitted, coded, some):
+            for size, each in _sweep(fitted, embedded, some):
                 swept[size].append(each)
     if np.isnan(scores).any():
         raise ArithmeticError("Some of its scores are not numbers.")
@@ -105,23 +122,22 @@ def run(
 
 
 @dataclass(frozen=True, eq=False)
-class _Coded:
-    """The codes of some rows of a data set."""
+class _Embedded:
+    """The embeddings of some rows of a data set."""
 
     rows: np.ndarray
-    codes: np.ndarray
+    embeddings: Any  # as the model's `embeddings` gives them
     found: np.ndarray  # of all rows
 
     def matrix(self, fitted: Fitted, enrolled: list[np.ndarray], probes: np.ndarray) -> np.ndarray:
         """Each of `enrolled` is the rows of one template."""
-        members, groups = (
-            np.concatenate(enrolled),
-            np.repeat(np.arange(len(enrolled)), list(map(len, enrolled))),
-        )
+        members, groups = np.concatenate(enrolled), owners_of(enrolled)
         members, groups = members[self.found[members]], groups[self.found[members]]
         scores, seen = np.full((len(enrolled), len(probes)), -np.inf), self.found[probes]
         if len(members) and seen.any():
-            left, right = (self.codes[np.searchsorted(self.rows, rows)] for rows in (members, probes[seen]))
+            left, right = (
+                self.embeddings[np.searchsorted(self.rows, rows)] for rows in (members, probes[seen])
+            )
             scores[np.ix_(np.unique(groups), seen)] = fitted.scores(left, groups, right)
         return scores
 
@@ -129,18 +145,17 @@ class _Coded:
         scores, order = np.empty(len(trials)), np.argsort(trials.enrolled, kind="stable")
         starts = np.unique(trials.enrolled[order], return_index=True)[1]
         for block in np.split(order, starts[ENROLLED_AT_ONCE::ENROLLED_AT_ONCE]) if len(order) else ():
-            enrolled, row = np.unique(trials.enrolled[block], return_inverse=True)
+            templates, row = trials[block].templates()
             probes, column = np.unique(trials.probes[block], return_inverse=True)
-            templates = [trials.pooled.get(each, np.array([each])) for each in enrolled.tolist()]
             scores[block] = self.matrix(fitted, templates, probes)[row, column]
         return scores
 
 
-def _sweep(fitted: Scoring, coded: _Coded, trials: Trials) -> Iterator[tuple[int, np.ndarray]]:
+def _sweep(fitted: Scoring, embedded: _Embedded, trials: Trials) -> Iterator[tuple[int, np.ndarray]]:
     scores = np.empty(0)
     for size in SUBSPACES.tolist():
         if size == SUBSPACES[0] or size // 2 < fitted.rank:
-            scores = coded.trials(fitted.strongest(size), trials)
+            scores = embedded.trials(fitted.strongest(size), trials)
         yield size, scores
 
 

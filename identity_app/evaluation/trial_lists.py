@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import permutations
 from pathlib import Path
@@ -12,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from identity_app.errors import UserError
-from identity_app.evaluation.dataset import Dataset
 from identity_app.media.files import AnyPath
 from identity_app.media.tables import read_rows
+from identity_app.training.dataset import Dataset
+from identity_app.training.trials import Trials
 
 TRUTHS = {
     **dict.fromkeys(["1", "1.0", "target", "tgt", "true", "yes", "y", "same"], True),
@@ -25,24 +25,6 @@ _MOST_COLUMNS = 12  # Those beyond are not searched for the names and the label.
 _SAMPLE_ROWS = 200  # Enough to tell the columns by.
 
 _Trial = tuple[str, str, bool]
-
-
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """Pairs of rows of a data set."""
-
-    enrolled: np.ndarray
-    probes: np.ndarray
-    same: np.ndarray
-    fold: np.ndarray | None = None  # where the list sets folds
-    pooled: dict[int, np.ndarray] = field(default_factory=dict)  # enrolled rows that stand for several
-
-    def __len__(self) -> int:
-        return len(self.same)
-
-    def __getitem__(self, kept: np.ndarray) -> "Trials":
-        fold = None if self.fold is None else self.fold[kept]
-        return Trials(self.enrolled[kept], self.probes[kept], self.same[kept], fold, self.pooled)
 
 
 def read_trials(path: AnyPath, data: Dataset) -> Trials:

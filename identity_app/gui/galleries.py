@@ -13,7 +13,6 @@ from identity_app.gui.widgets.files import choose_file, choose_where_to_save
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
-from identity_app.recognition.identity import Identity
 from identity_app.words import counted
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ class Galleries(QObject):
             gave_up.connect(lambda: workspace.go_to("People"))
 
     def leave_demo(self) -> None:
-        self._workspace.switch_to(Identity(self._before_demo, self._workspace.identity.settings))
+        self._workspace.switch_to(self._workspace.identity.on(self._before_demo))
         self._workspace.go_to("People")
 
     def close(self) -> None:

@@ -1,14 +1,13 @@
-"""Line icons from the Lucide set (lucide.dev), drawn sharp at any scale and in the theme's colours."""
+"""Line icons, drawn sharp at any scale and in the theme's colours."""
 
 from functools import cache, lru_cache
-from importlib.resources import files
-from zipfile import ZipFile
 
 from PySide6.QtCore import QByteArray, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from identity_app.gui import theme
+from identity_app.gui.drawings import svg
 from identity_app.paths import RESOURCES
 
 OF_KIND = {"face": "scan-face", "voice": "audio-lines", "both": "user-check"}
@@ -28,16 +27,6 @@ def draw(painter: QPainter, name: str, place: QRect | QRectF, role: str = "muted
     _renderer(name, theme.colour(role).name()).render(painter, QRectF(place))
 
 
-def svg(name: str, colour: str, stroke: float = 1.8) -> bytes:
-    drawing = _set().read(f"{name}.svg").decode()
-    return drawing.replace("currentColor", colour).replace('width="2"', f'width="{stroke}"', 1).encode()
-
-
-@cache
-def _set() -> ZipFile:
-    return ZipFile(files("lucide").joinpath("lucide.zip").open("rb"))
-
-
 @lru_cache(maxsize=256)
 def _renderer(name: str, colour: str) -> QSvgRenderer:
     return QSvgRenderer(QByteArray(svg(name, colour)))
@@ -46,7 +35,7 @@ def _renderer(name: str, colour: str) -> QSvgRenderer:
 class _Engine(QIconEngine):
     def __init__(self, name: str, role: str) -> None:
         super().__init__()
-        _set().getinfo(f"{name}.svg")  # A wrong name fails here, and not when it is painted.
+        svg(name, "")  # A wrong name fails here, and not when it is painted.
         self._name, self._role = name, role
 
     def clone(self) -> QIconEngine:

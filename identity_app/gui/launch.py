@@ -47,11 +47,12 @@ def open_window(gallery: Path | None = None, demo: bool = False) -> "MainWindow"
             gallery = Path(last)
         else:
             problem = f"The gallery {last} is no longer there, so the default one is open."
+    identity = Identity(gallery)
     try:
-        settings = Settings.load()
+        identity.settings = Settings.load()
     except UserError as error:
-        settings, problem = Settings(), str(error)
-    window = MainWindow(Workspace(Identity(gallery, settings)))
+        identity.settings, problem = Settings(), str(error)
+    window = MainWindow(Workspace(identity))
     window.restore_size()
     if demo:  # With no glimpse of the user's own people.
         window.galleries.start_demo()

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QMenu
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from identity_app.gui.pages import PAGES
 from identity_app.gui.widgets.actions import Keys, command
 from identity_app.gui.widgets.basics import label
 from identity_app.gui.widgets.dialogs import Dialog
-
-if TYPE_CHECKING:
-    from identity_app.gui.window import MainWindow
 
 Key = QKeySequence.StandardKey
 IN_LISTS = {
@@ -33,8 +30,8 @@ ABOUT = (
 )
 
 
-def add_menus(window: "MainWindow") -> QMenu:
-    """Returns the Gallery menu, which the sidebar shows too."""
+def add_menus(window: Any) -> QMenu:
+    """Add them to the main window. Returns the Gallery menu, which the sidebar shows too."""
     workspace, galleries = window.workspace, window.galleries
 
     def add(menu: QMenu, text: str, run: Callable[[], object], *keys: Keys) -> QAction:
@@ -92,7 +89,7 @@ def add_menus(window: "MainWindow") -> QMenu:
     return gallery
 
 
-def _show_shortcuts(window: "MainWindow", menus: list[QMenu]) -> None:
+def _show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
     keys = {
         action.iconText(): action.shortcut()
         for menu in menus
@@ -109,7 +106,7 @@ def _show_shortcuts(window: "MainWindow", menus: list[QMenu]) -> None:
     Dialog(window, "Keyboard shortcuts", "", table, reject="Close").open()
 
 
-def _show_about(window: "MainWindow") -> None:
+def _show_about(window: QWidget) -> None:
     from importlib.metadata import version
 
     Dialog(window, f"Identity {version('identity-app')}", ABOUT, reject="Close").open()

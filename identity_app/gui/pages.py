@@ -11,7 +11,7 @@ from identity_app.gui.widgets.page import EmptyState, Page
 from identity_app.gui.workspace import Workspace
 
 
-class Entry(NamedTuple):
+class PageEntry(NamedTuple):
     title: str
     icon: str
     section: str
@@ -33,14 +33,14 @@ class Entry(NamedTuple):
 PAGES = {
     entry.title: entry
     for entry in (
-        Entry("People", "users", "Recognise"),
-        Entry("Live", "video", "Recognise", needs_devices=True),
-        Entry("Identify", "scan-face", "Recognise"),
-        Entry("Verify", "badge-check", "Recognise"),
-        Entry("Group", "layout-grid", "Recognise"),
-        Entry("Compare", "chart-spline", "Study", needs_gallery=False),
-        Entry("Train", "graduation-cap", "Study", needs_gallery=False),
-        Entry("Explore", "telescope", "Study", needs_gallery=False),
-        Entry("Settings", "settings", "", needs_gallery=False),
+        PageEntry("People", "users", "Recognise"),
+        PageEntry("Live", "video", "Recognise", needs_devices=True),
+        PageEntry("Identify", "scan-face", "Recognise"),
+        PageEntry("Verify", "badge-check", "Recognise"),
+        PageEntry("Group", "layout-grid", "Recognise"),
+        PageEntry("Compare", "chart-spline", "Study", needs_gallery=False),
+        PageEntry("Train", "graduation-cap", "Study", needs_gallery=False),
+        PageEntry("Explore", "telescope", "Study", needs_gallery=False),
+        PageEntry("Settings", "settings", "", needs_gallery=False),
     )
 }

@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage
 from identity_app.gui.widgets.images import close_up, to_qimage
 from identity_app.media.files import AnyPath
 from identity_app.media.photos import read_photo
+from identity_app.models.samples import recordings
 from identity_app.progress import Progress
-from identity_app.recognition.reading import Appearance, frame_step
-from identity_app.recognition.samples import recordings
+from identity_app.scanning.appearance import Detection
 
 LARGEST_SIDE = 1800
 COLUMNS, BANDS, HIGHEST_HZ, RANGE_DB = 1600, 160, 6000, 65
@@ -30,25 +30,22 @@ class Preview:
     seconds: float = 0.0
 
 
-def first_seen(face: Appearance) -> float:
+def first_seen(face: Detection) -> float:
     """The time of the frame that its box is in."""
     return face.spans[0][0] if face.spans else 0.0
 
 
-def portrait_of(appearance: Appearance | None) -> QImage | None:
+def portrait_of(appearance: Detection | None) -> QImage | None:
     return close_up(to_qimage(appearance.samples[0])) if appearance and appearance.kind == "face" else None
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-
-
-def preview(source: AnyPath | np.ndarray, appearances: Iterable[Appearance], progress: Progress) -> Preview:
+def preview(source: AnyPath | np.ndarray, appearances: Iterable[Detection], progress: Progress) -> Preview:
     if isinstance(source, np.ndarray):
         return Preview({0.0: _still(source)})
     if (photo := read_photo(source)) is not None:
         return Preview({0.0: _still(photo)})
+    from identity_app.scanning.faces import frame_step
+
     tracks, found = recordings().tracks(source), list(appearances)
     made = Preview(seconds=tracks.seconds or max((end for one in found for _, end in one.spans), default=0.0))
     wanted = {first_seen(each) for each in found if each.kind == "face"} or {0.0}

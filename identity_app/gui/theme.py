@@ -9,6 +9,7 @@ from PySide6.QtCore import QDir, QObject, Qt, QTemporaryDir, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from identity_app.gui.drawings import svg
 from identity_app.paths import RESOURCES
 
 Choice = Literal["system", "light", "dark"]
@@ -159,8 +160,6 @@ def _restyle() -> None:
 
 def _sheet_icons() -> str:
     """A style sheet takes pictures only from files."""
-    from identity_app.gui.icons import svg
-
     _state.icons = QTemporaryDir()
     for name, role in _SHEET_ICONS.items():
         Path(_state.icons.filePath(f"{name}.svg")).write_bytes(svg(name, colour(role).name(), stroke=3))

@@ -9,12 +9,12 @@ from identity_app.gui.galleries import Galleries
 from identity_app.gui.menus import add_menus
 from identity_app.gui.pages import PAGES
 from identity_app.gui.sidebar import Sidebar
+from identity_app.gui.views.toast import Toast
 from identity_app.gui.widgets.basics import Banner, button, column, holding, row, styled
 from identity_app.gui.widgets.files import files_in
 from identity_app.gui.widgets.page import EmptyState, Page
-from identity_app.gui.widgets.toast import Toast
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition import library
+from identity_app.models.downloads import networks_folder
 
 DEMO = "Demo: synthetic people. Nobody here is real, and this gallery is thrown away when you leave."
 
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
             self._visit(entry.title)
         else:
             self.go_to("People")
-        if not preferences.contains("offered_sface") and not library.networks_folder().exists():
+        if not preferences.contains("offered_sface") and not networks_folder().exists():
             preferences.setValue("offered_sface", True)
             text = "Get the SFace network, 11\N{NO-BREAK SPACE}MB from huggingface.co."
             self.sidebar.offer("Better with faces", text, "Download", self._download_sface)
@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
         self.state_changed.emit()
 
     def _follow_settings(self) -> None:
-        if library.networks_folder().exists():
+        if networks_folder().exists():
             self.sidebar.withdraw_offer()
 
     def _download_sface(self) -> None:

@@ -84,7 +84,7 @@ class Workspace(QObject):
 
     def open_gallery(self, path: Path | None) -> None:
         """Open or create it. One that is refused leaves the present gallery open."""
-        identity = Identity(path, self.identity.settings)
+        identity = self.identity.on(path)
 
         def opened(gallery: Gallery) -> None:
             self.preferences.setValue("gallery", str(gallery.path.absolute()) if path else "")

@@ -10,7 +10,7 @@ from scipy import linalg
 from .base import PLDA
 from .evidence import Scorer
 from .shrinkage import Amount, choose_shrinkage
-from .statistics import People, Statistics, gram
+from .statistics import People, SufficientStatistics, gram
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Factors:
         return cls(basis, noise, whitener, projection, variances)
 
     @classmethod
-    def guess(cls, statistics: Statistics, rank: int | None, diagonal: bool = False) -> "Factors":
+    def guess(cls, statistics: SufficientStatistics, rank: int | None, diagonal: bool = False) -> "Factors":
         """The method-of-moments estimate. With equal counts and a full Σ it is the maximum likelihood."""
         within = statistics.within / statistics.dof
         shares = statistics.weights / statistics.weights.sum()
@@ -42,7 +42,7 @@ class Factors:
         noise = within + left_out @ left_out.T
         return cls.of(basis[:, :rank], np.diag(np.diag(noise)) if diagonal else noise)
 
-    def step(self, statistics: Statistics, diagonal: bool = False) -> tuple[float, "Factors"]:
+    def step(self, statistics: SufficientStatistics, diagonal: bool = False) -> tuple[float, "Factors"]:
         """The log-likelihood of `statistics`, and the factors after one EM step."""
         n_samples = statistics.n_samples
         rank = len(self.variances)

@@ -15,7 +15,7 @@ from .base import PLDA
 from .evidence import Scorer, expected_scales
 from .gaussian import Factors
 from .shrinkage import Amount, choose_shrinkage
-from .statistics import People, Statistics
+from .statistics import People, SufficientStatistics
 
 LEARNT_DOF = 2.0, 1e4  # from where the variance becomes finite to as good as Gaussian
 
@@ -83,7 +83,8 @@ class HeavyTailedPLDA(PLDA):
             weighted = People(centred, person, b)
             means = weighted.means * np.sqrt(u)[:, None]
             statistics = (
-                Statistics(weighted.within, people.dof, means, weighted.counts / u, np.ones(len(u))) + prior
+                SufficientStatistics(weighted.within, people.dof, means, weighted.counts / u, np.ones(len(u)))
+                + prior
             )
             log_likelihood, factors = factors.step(statistics)
             # The Gaussian term already holds the log determinant of u I.

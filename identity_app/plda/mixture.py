@@ -15,7 +15,7 @@ from .evidence import Scorer, pool
 from .gaussian import Factors
 from .prepared import group_labels
 from .shrinkage import Amount, choose_shrinkage
-from .statistics import People, Statistics
+from .statistics import People, SufficientStatistics
 
 
 class MixturePLDA(PLDA):
@@ -113,13 +113,13 @@ class MixturePLDA(PLDA):
         borrowed = min(1, size / len(people))
         self.mean_ = borrowed * people.mean + (1 - borrowed) * centres
         apart = people.means - self.mean_[start]
-        pooled = Statistics(people.within, people.dof, apart, people.counts, np.ones(len(people)))
+        pooled = SufficientStatistics(people.within, people.dof, apart, people.counts, np.ones(len(people)))
         prior = shrinkage.prior(people) + pooled * borrowed
 
-        def statistics(k: int) -> Statistics:
+        def statistics(k: int) -> SufficientStatistics:
             shares = membership[k]
             within = people.scatter(shares > 1e-12, shares)
-            return Statistics(
+            return SufficientStatistics(
                 within, shares @ (people.sizes - 1), people.means - self.mean_[k], people.counts, shares
             )
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg
 
 from .evidence import Scorer
-from .statistics import People, Statistics, gram, turns
+from .statistics import People, SufficientStatistics, gram, turns
 
 Amount = Literal["auto"] | float | tuple[float, float]
 """The share of each covariance that is prior: one for both, or (within, between)."""
@@ -64,11 +64,11 @@ class Shrinkage:
             1 / float(np.mean(1 / people.counts)),
         )
 
-    def prior(self, people: People) -> Statistics:
+    def prior(self, people: People) -> SufficientStatistics:
         dof, n_people, count = self.pseudo_counts(people)
         within = self.within_covariance(people)
         size = len(within)
-        return Statistics(
+        return SufficientStatistics(
             within * (people.dof + dof) - people.within,
             dof,
             np.sqrt(size) * linalg.cholesky(self.means_target(within, 1 / count)),

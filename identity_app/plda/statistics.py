@@ -12,7 +12,7 @@ BLOCK = 2**18  # numbers taken from X at a time, so that memory does not grow wi
 
 
 @dataclass(frozen=True, eq=False)
-class Statistics:
+class SufficientStatistics:
     """Scatter within people, and one row per person. A prior takes the same form, as pseudo-observations."""
 
     within: np.ndarray  # (features, features)
@@ -21,8 +21,8 @@ class Statistics:
     counts: np.ndarray  # samples behind each mean
     weights: np.ndarray  # people that each row stands for
 
-    def __add__(self, other: "Statistics") -> "Statistics":
-        return Statistics(
+    def __add__(self, other: "SufficientStatistics") -> "SufficientStatistics":
+        return SufficientStatistics(
             self.within + other.within,
             self.dof + other.dof,
             np.vstack([self.means, other.means]),
@@ -30,8 +30,8 @@ class Statistics:
             np.r_[self.weights, other.weights],
         )
 
-    def __mul__(self, share: float) -> "Statistics":
-        return Statistics(
+    def __mul__(self, share: float) -> "SufficientStatistics":
+        return SufficientStatistics(
             self.within * share, self.dof * share, self.means, self.counts, self.weights * share
         )
 
@@ -112,8 +112,10 @@ class People:
     def within(self) -> np.ndarray:
         return self.scatter()
 
-    def statistics(self) -> Statistics:
-        return Statistics(self.within, self.dof, self.means - self.mean, self.counts, np.ones(len(self)))
+    def statistics(self) -> SufficientStatistics:
+        return SufficientStatistics(
+            self.within, self.dof, self.means - self.mean, self.counts, np.ones(len(self))
+        )
 
 
 def turns(person: np.ndarray) -> np.ndarray:

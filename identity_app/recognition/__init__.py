@@ -1,4 +1,4 @@
-"""Recognisers, their files and their training; enrolling, identifying, verifying and grouping."""
+"""Appearances and a gallery to answers: enrolling, identifying, verifying and grouping."""
 
 import lazy_loader
 

@@ -1,8 +1,8 @@
 from .answers import Answer as Answer
 from .answers import Candidate as Candidate
-from .answers import Verdict as Verdict
+from .answers import Reason as Reason
+from .clustering import Grouping as Grouping
 from .enrolment import Enrolment as Enrolment
 from .identity import Identity as Identity
-from .reading import Appearance as Appearance
-from .reading import Reading as Reading
-from .recogniser import Recogniser as Recogniser
+from .settings import Settings as Settings
+from .verification import Verdict as Verdict

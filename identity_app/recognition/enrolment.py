@@ -13,10 +13,11 @@ from identity_app.errors import UserError
 from identity_app.gallery import Gallery, Kind, NewSample, clean_name
 from identity_app.gallery.records import KINDS
 from identity_app.media.files import digest
-from identity_app.recognition.reading import Appearance, Reading, RecogniserOf, side_of
-from identity_app.recognition.recogniser import Recogniser
-from identity_app.recognition.roster import code_bytes, stored_codes
-from identity_app.recognition.samples import pack, unpack
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.samples import pack, unpack
+from identity_app.recognition.stored import stored
+from identity_app.scanning.appearance import Detection, Reading
+from identity_app.scanning.scanner import RecogniserOf
 
 MAIN_FACE = 1.5  # times as wide as any other
 MAIN_VOICE = 3.0  # times as long as all others
@@ -34,11 +35,13 @@ class Enrolment:
     problem: str | None = None  # why nothing was taken from it
     notes: list[str] = field(default_factory=list)
     added: dict[int, Kind] = field(default_factory=dict)  # by sample id; empty if it was there already
-    choices: tuple[Appearance, ...] = field(default=(), repr=False)  # the faces, if the user has to pick one
+    choices: tuple[Detection, ...] = field(default=(), repr=False)  # the faces, if the user has to pick one
     pending: list[NewSample] = field(default_factory=list, repr=False)
 
 
-def prepare(name: str, reading: Reading, recogniser_of: RecogniserOf, face: int | None = None) -> Enrolment:
+def prepare(
+    name: str, reading: Reading[Detection], recogniser_of: RecogniserOf, face: int | None = None
+) -> Enrolment:
     """Choose and encode a file's samples. `face` counts faces from the left, from 1."""
     enrolment = Enrolment(reading.file, name, reading.problem)
     faces = tuple(sorted(reading.of("face"), key=lambda each: each.box or ()))
@@ -61,15 +64,15 @@ def prepare(name: str, reading: Reading, recogniser_of: RecogniserOf, face: int 
 
 
 def take(
-    enrolment: Enrolment, appearances: Iterable[Appearance], recogniser_of: RecogniserOf, origin: str = ""
+    enrolment: Enrolment, appearances: Iterable[Detection], recogniser_of: RecogniserOf, origin: str = ""
 ) -> Enrolment:
     """Make these appearances the enrolment's pending samples."""
     source = Path(enrolment.file).name.encode(errors="replace").decode()
     for appearance in appearances:
         kind, recogniser = appearance.kind, recogniser_of(appearance.kind)
         packed = [pack(kind, sample) for sample in appearance.samples]
-        # A portrait is embedded as JPEG leaves it, so that embedding it again gives the same code.
-        codes = recogniser.encode(
+        # A portrait is embedded as JPEG leaves it, so that embedding it again gives the same.
+        embeddings = recogniser.embed(
             [unpack(kind, data) for data in packed] if kind == "face" else appearance.samples
         )
         enrolment.notes += [advice for advice in appearance.advice if advice not in enrolment.notes]
@@ -79,9 +82,9 @@ def take(
                 data,
                 f"{origin}#{index}" if origin else hashlib.sha256(data).hexdigest(),
                 source,
-                {recogniser.fingerprint: code_bytes(code)},
+                {recogniser.fingerprint: embedding},
             )
-            for index, (data, code) in enumerate(zip(packed, codes, strict=True))
+            for index, (data, embedding) in enumerate(zip(packed, embeddings.packed(), strict=True))
         ]
     return enrolment
 
@@ -100,7 +103,7 @@ def store(gallery: Gallery, enrolments: Iterable[Enrolment]) -> Iterator[Enrolme
 
 def misfits(gallery: Gallery, recogniser: Recogniser, person: int) -> list[int]:
     """The ids of the person's samples that look like someone other than the rest of them."""
-    samples, _, codes = stored_codes(gallery, recogniser, person)
+    embeddings, _, samples = stored(gallery, recogniser, person)
     if len(samples) < 2:
         return []
     # A tenth is left out at a time: leaving out each sample in turn would cost samples³.
@@ -108,7 +111,7 @@ def misfits(gallery: Gallery, recogniser: Recogniser, person: int) -> list[int]:
     llr = np.empty(len(samples))
     for each in np.unique(part):
         llr[part == each] = recogniser.llr(
-            recogniser.template(codes[part != each]), recogniser.templates(codes[part == each])
+            recogniser.template(embeddings[part != each]), recogniser.templates(embeddings[part == each])
         )[0]
     # The better the rest agree, the less it takes to stand out.
     return samples[llr < np.clip(np.median(llr) - MISFIT_GAP, MISFIT_LLR, 0)].tolist()
@@ -126,7 +129,7 @@ def review(
         if not added:
             continue
         recogniser = recogniser_of(kind)
-        samples, owners, codes = stored_codes(gallery, recogniser)
+        embeddings, owners, samples = stored(gallery, recogniser)
         people, first, sizes = np.unique(owners, return_index=True, return_counts=True)
         is_new = np.isin(samples, list(added))
         for person in people[np.isin(people, owners[is_new]) & (sizes > 1)].tolist():
@@ -134,7 +137,7 @@ def review(
                 added[sample].notes.append(
                     f"This {kind} does not fit the others of {added[sample].name}. Check that it is theirs."
                 )
-        templates = recogniser.templates(codes, owners)
+        templates = recogniser.templates(embeddings, owners)
         against, threshold = (
             recogniser.against(templates),
             recogniser.threshold(strangers_per_hundred, len(people)),
@@ -162,27 +165,25 @@ def _commit(gallery: Gallery, enrolments: list[Enrolment]) -> list[Enrolment]:
     return enrolments
 
 
-def _the_face(
-    faces: tuple[Appearance, ...], number: int | None, enrolment: Enrolment
-) -> Sequence[Appearance]:
+def _the_face(faces: tuple[Detection, ...], number: int | None, enrolment: Enrolment) -> Sequence[Detection]:
     if faces and number:
         if not 1 <= number <= len(faces):
             raise UserError(f"There is no face number {number}. Choose from 1 to {len(faces)}.")
         return [faces[number - 1]]
     if len(faces) < 2:
         return faces
-    *_, second, main = sorted(faces, key=side_of)
-    if side_of(main) < MAIN_FACE * side_of(second):
+    *_, second, main = sorted(faces, key=lambda face: face.side)
+    if main.side < MAIN_FACE * second.side:
         enrolment.choices = faces
         raise UserError(f"There are {len(faces)} faces. Choose one, or crop the photo to one.")
     enrolment.notes.append(f"There are {len(faces)} faces. The one that is much the largest was taken.")
     return [main]
 
 
-def _the_voice(voices: list[Appearance], enrolment: Enrolment) -> Sequence[Appearance]:
+def _the_voice(voices: list[Detection], enrolment: Enrolment) -> Sequence[Detection]:
     if len(voices) < 2:
         return voices
-    seconds = [sum(end - start for start, end in voice.spans) for voice in voices]
+    seconds = [voice.seconds for voice in voices]
     if max(seconds) < MAIN_VOICE * (sum(seconds) - max(seconds)):
         raise UserError(f"There seem to be {len(voices)} voices. Use a recording of this person alone.")
     enrolment.notes.append(

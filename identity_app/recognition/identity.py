@@ -2,110 +2,168 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-
-import numpy as np
+from typing import Any, TypeGuard
 
 from identity_app.errors import UserError
 from identity_app.gallery import Gallery, Kind, clean_name
 from identity_app.gallery.records import KINDS
 from identity_app.gallery.store import default_path
 from identity_app.media.files import AnyPath, expand, labelled_files, loose_files
+from identity_app.models import installed
+from identity_app.models.embeddings import Embeddings, Templates
+from identity_app.models.recogniser import Recogniser
 from identity_app.parallel import parallel
 from identity_app.progress import Progress, silent
-from identity_app.recognition import enrolment, library
-from identity_app.recognition.answers import CONTRARY_LLR, Answer, Verdict, decide, together, unanswered
+from identity_app.recognition import enrolment, fusion
+from identity_app.recognition.answers import Answer, decide, unanswered
+from identity_app.recognition.clustering import Grouping, Member, people_among
+from identity_app.recognition.decision import Scores
 from identity_app.recognition.enrolment import Enrolment
-from identity_app.recognition.grouping import group
-from identity_app.recognition.reading import Appearance, Reading, read
-from identity_app.recognition.recogniser import Recogniser, Templates
-from identity_app.recognition.roster import Roster, stored_codes
+from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.settings import Settings
+from identity_app.recognition.stored import stored
+from identity_app.recognition.verification import Verdict, verdict
+from identity_app.rows import owners_of
+from identity_app.scanning.appearance import Appearance, Detection, Reading, embedded
+from identity_app.scanning.scanner import Source, detect, scan
 from identity_app.words import counted
 
 OnEnrolled = Callable[[Enrolment], None] | None
 
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    groups: list[list[tuple[str, Appearance]]]  # per person: each file, and their face or voice in it
-    skipped: list[Reading]
+ASKED = 8  # members of a group that are looked up in the gallery: enough to tell a mixed group
 
 
 class Identity:
     """A gallery, and the recognisers in use. Its methods may be called from any thread.
 
-    `gallery` is a file, by default the one in the app's home. `settings` are by default the user's.
+    Each long method takes `progress(stage, done, total)`, which cancels it by raising `Cancelled`.
+
+    Parameters
+    ----------
+    gallery : path, optional
+        The gallery's file, which is created if need be. By default, the user's own.
+    settings : Settings, optional
+        By default, the user's. With settings of its own, it never reads or writes the user's.
     """
 
     def __init__(self, gallery: AnyPath | None = None, settings: Settings | None = None) -> None:
         self.gallery_path = Path(gallery) if gallery else default_path()
-        self.settings = settings or Settings.load()
-        self._rosters: dict[str, Roster] = {}
+        self._saves_settings = settings is None
+        if settings:
+            self.settings = settings
+        self._indices: dict[str, tuple[int, GalleryIndex]] = {}  # by fingerprint, with the gallery's revision
         self._loaded: dict[str, Recogniser] = {}
         self._loading, self._preparing = RLock(), RLock()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.load()
 
     @cached_property
     def gallery(self) -> Gallery:
         return Gallery(self.gallery_path)
 
+    def on(self, gallery: AnyPath | None) -> "Identity":
+        """The same settings, on another gallery."""
+        other = Identity(gallery, self.settings)
+        other._saves_settings = self._saves_settings
+        return other
+
     def recogniser(self, kind: Kind) -> Recogniser:
         name = getattr(self.settings, kind)
         with self._loading:
             if name not in self._loaded:
-                self._loaded[name] = _ready(name)
+                self._loaded[name] = installed.ready(name)
             return self._loaded[name]
 
     def use(self, name: str, progress: Progress = silent) -> None:
-        """Make a recogniser the default. The gallery is embedded first: interrupted, nothing changes."""
-        recogniser = _ready(name)
-        self.roster(recogniser, progress)
-        Settings.change(**{recogniser.kind: name})
+        """Change to a recogniser. The gallery is embedded first: interrupted, nothing changes."""
+        recogniser = installed.ready(name)
+        self.index(recogniser, progress)
         self._loaded[name] = recogniser
-        self.settings = replace(self.settings, **{recogniser.kind: name})  # type: ignore[arg-type]
+        self._change(**{recogniser.kind: name})
 
     def set_strictness(self, strangers_per_hundred: float) -> None:
-        Settings.change(strangers_per_hundred=strangers_per_hundred)
-        self.settings = replace(self.settings, strangers_per_hundred=strangers_per_hundred)
+        self._change(strangers_per_hundred=strangers_per_hundred)
 
-    def roster(self, recogniser: Recogniser, progress: Progress = silent) -> Roster:
+    def _change(self, **changes: Any) -> None:
+        if self._saves_settings:
+            Settings.change(**changes)
+        self.settings = replace(self.settings, **changes)
+
+    def index(self, recogniser: Recogniser, progress: Progress = silent) -> GalleryIndex:
         """The gallery as it is now, prepared for this recogniser."""
         with self._preparing:
-            roster = self._rosters.get(recogniser.fingerprint)
-            if roster is None or roster.revision != self.gallery.revision():
-                roster = self._rosters[recogniser.fingerprint] = Roster(self.gallery, recogniser, progress)
-            return roster
+            key, revision = recogniser.fingerprint, self.gallery.revision()
+            if key not in self._indices or self._indices[key][0] != revision:
+                embeddings, owners, _ = stored(self.gallery, recogniser, progress=progress)
+                self._indices[key] = revision, GalleryIndex(recogniser, embeddings, owners)
+            return self._indices[key][1]
 
-    def read(self, path: AnyPath, progress: Progress = silent) -> Reading:
-        return read(path, self.recogniser, progress)
+    def scan(self, source: Source, progress: Progress = silent) -> Reading[Appearance]:
+        return scan(source, self.recogniser, progress)
+
+    def scan_each(
+        self, sources: Iterable[Source], stage: str, progress: Progress = silent
+    ) -> Iterator[Reading[Appearance]]:
+        """On all cores, in order. A folder stands for the files below it."""
+        each = [one for source in sources for one in (expand([source]) if _is_path(source) else [source])]
+        return parallel(
+            lambda one: self.scan(one, progress if len(each) == 1 else silent), each, stage, progress
+        )
 
     # Enrolling
 
     def enroll(
         self, name: str, *paths: AnyPath, face: int | None = None, progress: Progress = silent
     ) -> list[Enrolment]:
-        """Add files, or folders of files, to one person. In group photos, `face` counts from the left."""
+        """Add files, or folders of files, to one person.
+
+        Parameters
+        ----------
+        name : str
+        *paths : path
+        face : int, optional
+            Which face of a group photo to take, counting from 1 at the left.
+        progress : callable, optional
+
+        Returns
+        -------
+        list of Enrolment
+            What came of each file.
+        """
         return self._enroll([(clean_name(name), file) for file in expand(paths)], face, progress)
 
     def enroll_folder(
         self, folder: AnyPath, *, progress: Progress = silent, on_stored: OnEnrolled = None
     ) -> list[Enrolment]:
-        """One subfolder per person. If cancelled, the people that `on_stored` has heard of stay."""
+        """Add one person per subfolder.
+
+        Parameters
+        ----------
+        folder : path
+        on_stored : callable, optional
+            Gets each Enrolment once it is on disk. Those stay if the rest is cancelled.
+        progress : callable, optional
+
+        Returns
+        -------
+        list of Enrolment
+        """
         files = [(each.person, os.fspath(each.path)) for each in labelled_files(folder)]
         stray = "The file is in nobody's folder. Move it into a person's subfolder."
-        loose = parallel(self.read, loose_files(folder), "Reading loose files", progress)
+        loose = self.scan_each(loose_files(folder), "Reading loose files", progress)
         strays = [Enrolment(reading.file, "", stray) for reading in loose if reading.kind]
         return self._enroll(files, None, progress, on_stored) + strays
 
-    def enroll_appearances(self, name: str, appearances: Iterable[Appearance], source: str) -> Enrolment:
+    def enroll_appearances(self, name: str, appearances: Iterable[Detection], source: str) -> Enrolment:
         """Add faces and voices that were found already. `source` names their file or device."""
-        [stored] = self._store(
-            [enrolment.take(Enrolment(source, clean_name(name)), appearances, self.recogniser)]
-        )
-        return stored
+        taken = enrolment.take(Enrolment(source, clean_name(name)), appearances, self.recogniser)
+        return self._store([taken])[0]
 
     def misfits(self, person: int) -> list[int]:
         """The ids of the person's samples that do not fit the others."""
@@ -120,150 +178,151 @@ class Identity:
         self, files: list[tuple[str, str]], face: int | None, progress: Progress, on_stored: OnEnrolled = None
     ) -> list[Enrolment]:
         def prepare(file: tuple[str, str]) -> Enrolment:
-            reading = self.read(file[1], progress if len(files) == 1 else silent)
+            reading = detect(file[1], self.recogniser, progress if len(files) == 1 else silent)
             return enrolment.prepare(file[0], reading, self.recogniser, face)
 
         return self._store(parallel(prepare, files, "Enrolling", progress), on_stored)
 
     def _store(self, prepared: Iterable[Enrolment], on_stored: OnEnrolled = None) -> list[Enrolment]:
-        stored = []
+        done = []
         for each in enrolment.store(self.gallery, prepared):
-            stored.append(each)
+            done.append(each)
             if on_stored:
                 on_stored(each)
-        enrolment.review(self.gallery, stored, self.recogniser, self.settings.strangers_per_hundred)
-        return stored
+        enrolment.review(self.gallery, done, self.recogniser, self.settings.strangers_per_hundred)
+        return done
 
     # Identifying
 
-    def identify(self, *paths: AnyPath, progress: Progress = silent) -> list[Answer]:
-        """One answer per face or voice in the files, and one for each file that has none."""
-        return list(self.identify_each(paths, progress))
+    def identify(self, *sources: Source, progress: Progress = silent) -> list[Answer]:
+        """Say who is in each file.
 
-    def identify_each(self, paths: Iterable[AnyPath], progress: Progress = silent) -> Iterator[Answer]:
-        for reading, probes in self._probes(paths, "Identifying", progress):
-            yield from self._answers(reading, probes, progress)
+        Parameters
+        ----------
+        *sources : path
+            Photos, recordings, videos or folders.
+        progress : callable, optional
 
-    def answers(self, reading: Reading, progress: Progress = silent) -> list[Answer]:
-        """`identify`, for a file or an image that was read already."""
-        return self._answers(reading, [self._encode(each) for each in reading.appearances], progress)
+        Returns
+        -------
+        list of Answer
+            One per face or voice, and one for each file that has none.
+        """
+        return list(self.identify_each(sources, progress))
 
-    def answer(self, recogniser: Recogniser, probe: Templates, progress: Progress = silent) -> Answer:
-        """Who one template is, to any recogniser: for evidence that builds up in a live stream."""
-        scores = self.roster(recogniser, progress).scores(probe, self.settings.strangers_per_hundred)
-        return decide(scores, self.gallery.names, recogniser.kind)
+    def identify_each(self, sources: Iterable[Source], progress: Progress = silent) -> Iterator[Answer]:
+        for reading in self.scan_each(sources, "Identifying", progress):
+            answers = [self.answer(each, reading.file, progress) for each in reading.appearances]
+            fused = self.together(answers) if fusion.pair_among(answers) else None
+            yield from [replace(answer, together=fused) for answer in answers] or [unanswered(reading)]
+
+    def answer(self, found: Detection, file: str = "", progress: Progress = silent) -> Answer:
+        """Who one face or voice is, for the gallery and the settings as they are now."""
+        recogniser = self.recogniser(found.kind)
+        appearance = embedded(found, recogniser)
+        scores = self.scores(recogniser, recogniser.template(appearance.embeddings), progress)
+        return replace(decide(scores, self.gallery.names, found.kind, file), appearance=appearance)
+
+    def scores(self, recogniser: Recogniser, probe: Templates, progress: Progress = silent) -> Scores:
+        return self.index(recogniser, progress).scores(probe, self.settings.strangers_per_hundred)[0]
 
     def together(self, answers: Sequence[Answer]) -> Answer:
-        """Fuse the answers for one face and one voice that the same person supplied."""
-        faces, voices = ([each for each in answers if each.kind == kind and each.scores] for kind in KINDS)
-        if len(faces) != 1 or len(voices) != 1:
-            raise UserError(
-                f"The files hold {counted(len(faces), 'face')} and {counted(len(voices), 'voice')}. "
-                "To judge them together, give one of each."
-            )
-        return together(faces[0], voices[0], self.gallery.names)
+        """Judge a face and a voice as one person's.
 
-    def _answers(self, reading: Reading, probes: list[np.ndarray], progress: Progress) -> list[Answer]:
-        if reading.problem:
-            return [unanswered(reading)]
-        answers = []
-        for appearance, codes in zip(reading.appearances, probes, strict=True):
-            recogniser = self.recogniser(appearance.kind)
-            answer = self.answer(recogniser, recogniser.template(codes), progress)
-            answers.append(replace(answer, file=reading.file, appearance=appearance))
-        if [answer.kind for answer in answers] != list(KINDS):
-            return answers
-        fused = self.together(answers)
-        return [replace(answer, together=fused) for answer in answers]
+        Parameters
+        ----------
+        answers : sequence of Answer
+            For one face and one voice.
+
+        Returns
+        -------
+        Answer
+            Of kind "both". It names nobody whom either speaks against.
+        """
+        found = [each for each in answers if each.scores]
+        if not (pair := fusion.pair_among(found)):
+            faces, voices = (counted(sum(each.kind == kind for each in found), kind) for kind in KINDS)
+            raise UserError(f"The files hold {faces} and {voices}. To judge them together, give one of each.")
+        return fusion.together(pair, self.gallery.names)
 
     # Verifying and grouping
 
-    def verify(self, one: AnyPath, other: AnyPath, *, progress: Progress = silent) -> Verdict:
-        """Whether two files show one person. Where a file has several, any of them may be the one."""
-        first, second = self._usable(one, progress), self._usable(other, progress)
+    def verify(self, one: Source, other: Source, *, progress: Progress = silent) -> Verdict:
+        """Say whether two files show one person.
+
+        Parameters
+        ----------
+        one, other : path
+            Where a file has several people, any of them may be the one.
+        progress : callable, optional
+
+        Returns
+        -------
+        Verdict
+        """
+        first, second = self._people_in(one, progress), self._people_in(other, progress)
         return self._verdict(first, second, "A face cannot be compared with a voice. Give two of a kind.")
 
-    def verify_name(self, name: str, path: AnyPath, *, progress: Progress = silent) -> Verdict:
-        person, probes = self.gallery.person(name), self._usable(path, progress)
-        enrolled = {}
-        for kind in probes:
-            codes = stored_codes(self.gallery, self.recogniser(kind), person.id, progress)[2]
-            if len(codes):
-                enrolled[kind] = self.recogniser(kind).template(codes)
+    def verify_name(self, name: str, path: Source, *, progress: Progress = silent) -> Verdict:
+        """Say whether a file shows an enrolled person.
+
+        Parameters
+        ----------
+        name : str
+        path : path
+        progress : callable, optional
+
+        Returns
+        -------
+        Verdict
+        """
+        person, probes = self.gallery.person(name), self._people_in(path, progress)
+        own = {kind: stored(self.gallery, self.recogniser(kind), person.id, progress)[0] for kind in probes}
+        enrolled = {kind: self.recogniser(kind).template(each) for kind, each in own.items() if len(each)}
         missing = f"{person.name} is not enrolled by {' or '.join(probes)}. Enrol that first."
         return self._verdict(enrolled, probes, missing)
 
-    def cluster(self, *paths: AnyPath, progress: Progress = silent) -> Grouping:
-        """Sort the faces in the files into people, and the voices likewise."""
-        skipped, found = [], []
-        for reading, probes in self._probes(paths, "Reading", progress):
-            skipped += [reading] if reading.problem else []
-            found += [(reading.file, *each) for each in zip(reading.appearances, probes, strict=True)]
-        groups: list[list[tuple[str, Appearance]]] = []
+    def cluster(self, *sources: Source, progress: Progress = silent) -> Grouping:
+        """Sort the faces in the files into people, and the voices likewise.
+
+        Parameters
+        ----------
+        *sources : path
+        progress : callable, optional
+
+        Returns
+        -------
+        Grouping
+        """
+        readings, groups = list(self.scan_each(sources, "Reading", progress)), []
         for kind in KINDS:
-            if alike := [each for each in found if each[1].kind == kind]:
-                recogniser = self.recogniser(kind)
-                codes, owners = _stacked([codes for *_, codes in alike])
-                # Among n samples there are seldom more than about √n people to mistake for each other.
-                threshold = recogniser.threshold(
-                    self.settings.strangers_per_hundred, round(len(alike) ** 0.5)
-                )
-                person = group(recogniser, codes, threshold, owners)
-                groups += [
-                    [alike[row][:2] for row in np.flatnonzero(person == each)] for each in np.unique(person)
-                ]
-        return Grouping(groups, skipped)
+            if found := [Member(each.file, seen) for each in readings for seen in each.of(kind)]:
+                groups += people_among(found, self.recogniser(kind), self.settings.strangers_per_hundred)
+        names = [self._name_of(group, progress) if self.gallery_path.exists() else None for group in groups]
+        return Grouping(groups, names, [each for each in readings if each.problem])
+
+    def _name_of(self, group: Sequence[Member], progress: Progress) -> str | None:
+        some = group[:: len(group) // ASKED + 1]
+        names = [name for _, seen in some if (name := self.answer(seen, progress=progress).name)]
+        return names[0] if len(set(names)) == 1 and 2 * len(names) > len(some) else None
 
     def _verdict(self, one: dict[Kind, Templates], other: dict[Kind, Templates], if_unlike: str) -> Verdict:
-        kinds = [kind for kind in one if kind in other]
-        if not kinds:
+        sides = {kind: (self.recogniser(kind), one[kind], other[kind]) for kind in one if kind in other}
+        if not sides:
             raise UserError(if_unlike)
-        llrs, thresholds = [], []
-        for kind in kinds:
-            recogniser = self.recogniser(kind)
-            pairs = recogniser.llr(one[kind], other[kind])
-            llrs.append(float(np.logaddexp.reduce(pairs.ravel()) - np.log(pairs.size)))
-            thresholds.append(recogniser.threshold(self.settings.strangers_per_hundred))
-        if min(llrs) < CONTRARY_LLR and max(np.subtract(llrs, thresholds)) >= 0:
-            return Verdict(min(llrs), same=False, disagrees=True)
-        return Verdict(sum(llrs), sum(llrs) >= max(thresholds))
+        return verdict(sides, self.settings.strangers_per_hundred)
 
-    def _usable(self, path: AnyPath, progress: Progress) -> dict[Kind, Templates]:
-        reading = self.read(path, progress)
+    def _people_in(self, source: Source, progress: Progress) -> dict[Kind, Templates]:
+        reading = self.scan(source, progress)
         if reading.problem:
             raise UserError(f"{reading.file}: {reading.problem}")
+        found = {kind: [each.embeddings for each in reading.of(kind)] for kind in KINDS}
         return {
-            kind: self.recogniser(kind).templates(
-                *_stacked([self._encode(each) for each in reading.of(kind)])
-            )
-            for kind in KINDS
-            if reading.of(kind)
+            kind: self.recogniser(kind).templates(Embeddings.joined(parts), owners_of(parts))
+            for kind, parts in found.items()
+            if parts
         }
 
-    def _probes(
-        self, paths: Iterable[AnyPath], stage: str, progress: Progress
-    ) -> Iterator[tuple[Reading, list[np.ndarray]]]:
-        files = expand(paths)
 
-        def encode(file: str) -> tuple[Reading, list[np.ndarray]]:
-            reading = self.read(file, progress if len(files) == 1 else silent)
-            return reading, [self._encode(each) for each in reading.appearances]
-
-        return parallel(encode, files, stage, progress)
-
-    def _encode(self, appearance: Appearance) -> np.ndarray:
-        return self.recogniser(appearance.kind).encode(appearance.samples)
-
-
-def _ready(name: str) -> Recogniser:
-    recogniser = library.load(name)
-    if library.uses_networks(recogniser.front_end):
-        from identity_app.recognition.download import require_networks
-
-        require_networks()
-    return recogniser
-
-
-def _stacked(codes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """All the codes, and the index of the array that each came from."""
-    return np.vstack(codes), np.repeat(np.arange(len(codes)), [len(each) for each in codes])
+def _is_path(source: Source) -> TypeGuard[AnyPath]:
+    return isinstance(source, str | os.PathLike)

@@ -21,10 +21,10 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals,
 # cache makes SQLite write into the file before it commits, so that there is something to roll back.
 KILLER = """
 import os, shutil, signal, sqlite3, sys
-from identity_app.recognition import Identity, enrolment, roster
+from identity_app.recognition import Identity, enrolment, stored
 gallery, folder, job = sys.argv[1:]
-enrolment.SAVE_SECONDS = roster.SAVE_SECONDS = 0
-roster.BATCH = 2
+enrolment.SAVE_SECONDS = stored.SAVE_SECONDS = 0
+stored.batched = lambda samples: [samples[:2], samples[2:]]
 connect = sqlite3.connect
 
 def doomed(*arguments, **options):

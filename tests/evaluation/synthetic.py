@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from identity_app.evaluation.dataset import Dataset, Item
+from identity_app.training.dataset import Dataset, Item
 
 
 def people(count=30, each=6, *, sessions=0, size=16, noise=0.5, seed=0, prefix="p"):

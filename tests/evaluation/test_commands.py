@@ -6,9 +6,10 @@ from typer.testing import CliRunner
 
 from identity_app.cli.app import app
 from identity_app.evaluation import metrics
-from identity_app.recognition import library
+from identity_app.models import installed
+from identity_app.models.downloads import networks_folder
+from identity_app.models.registry import SFACE, YUNET
 from identity_app.recognition.demo import PEOPLE, PROBES
-from identity_app.recognition.download import NETWORKS
 from identity_app.recognition.vector_model import VectorModel
 from tests.evaluation.synthetic import people, saved
 
@@ -36,9 +37,9 @@ def test_compare_runs_the_usual_set_on_the_demo(tmp_path):
 
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_missing_or_damaged_network_fails_only_its_own_models(damaged):
-    library.networks_folder().mkdir(parents=True)
-    for network in NETWORKS if damaged else ():
-        (library.networks_folder() / network.file).write_bytes(b"rubbish")
+    networks_folder().mkdir(parents=True)
+    for network in (YUNET, SFACE) if damaged else ():
+        (networks_folder() / network.file).write_bytes(b"rubbish")
     result = run(
         "compare", "face", PEOPLE, "--front-end", "sface,pixels", "--back-end", "cosine", "--json", status=1
     )
@@ -83,4 +84,4 @@ def test_train_installs_an_adapted_recogniser():
         "for ivector (in use)"
         in run("train", "voice", PEOPLE, "--adapt", "ivector", "--name", "my room").stdout
     )
-    assert library.load("my room").description == "ivector, adapted to 6 people"
+    assert installed.load("my room").description == "ivector, adapted to 6 people"

@@ -8,14 +8,14 @@ from identity_app.evaluation import Dataset, metrics
 from identity_app.evaluation.exploring import FaceModel
 from identity_app.evaluation.features import extract
 from identity_app.evaluation.models import Whole
-from identity_app.evaluation.training import NEW, train_adapted, train_new
-from identity_app.media.files import labelled_files
+from identity_app.evaluation.training import NEW, Job
+from identity_app.models import installed
+from identity_app.models.recogniser import Recogniser
 from identity_app.plda import GaussianPLDA, HeavyTailedPLDA
 from identity_app.progress import silent
-from identity_app.recognition import Recogniser, library
 from identity_app.recognition.demo import PEOPLE
-from identity_app.recognition.training.adapting import Prior, adapt_scorer
-from identity_app.recognition.training.corpus import central_face
+from identity_app.training.adapting import Prior, adapt_scorer
+from identity_app.training.subjects import central_face
 from tests.evaluation.synthetic import people
 from tests.needs import real_data
 
@@ -48,16 +48,16 @@ def strangers_passed(model):
     """The shares of different-person and of same-person pairs above the threshold, in ORL's second half."""
     unseen = Dataset.at("face", real_data("faces/orl")).only(np.arange(200, 400, 3))
     [features] = extract(unseen, [Whole("", lambda: model).extractor("face")], silent).values()
-    templates = model.templates(model.codes(features.vectors, features.quality))
+    templates = model.templates(model.embeddings(features.vectors, features.quality))
     passed = model.llr(templates, templates) >= model.threshold(1)
     same = unseen.person[:, None] == unseen.person
     return passed[~same].mean(), passed[same].mean()
 
 
 def test_an_adapted_recogniser_keeps_out_strangers_under_its_camera(tmp_path):
-    outcome = train_adapted(
-        Dataset.at("face", real_data("faces/orl")).only(np.arange(0, 200, 2)), check=False
-    )
+    outcome = Job(
+        Dataset.at("face", real_data("faces/orl")).only(np.arange(0, 200, 2)), adapt="descriptor", check=False
+    ).run()
     outcome.model.save(tmp_path / "adapted.npz")
     strangers, members = strangers_passed(Recogniser.load(tmp_path / "adapted.npz"))
     assert strangers < 0.025
@@ -66,15 +66,12 @@ def test_an_adapted_recogniser_keeps_out_strangers_under_its_camera(tmp_path):
 
 def test_adapting_needs_a_few_people():
     with pytest.raises(UserError, match="Adapting needs 4"):
-        train_adapted(Dataset.of_demo("face").only(np.arange(8)))
+        Job(Dataset.of_demo("face").only(np.arange(8)), adapt="descriptor").run()
 
 
 def test_a_new_model_is_scored_beside_the_one_in_use_on_the_same_trials():
-    folder, likelihoods = real_data("faces/orl"), []
-    files = labelled_files(folder)[:120:3]
-    outcome = train_new(
-        "face", folder, files, front_end="pixels", back_end="gaussian", on_iteration=likelihoods.append
-    )
+    data, likelihoods = Dataset.at("face", real_data("faces/orl")).only(np.arange(0, 120, 3)), []
+    outcome = Job(data, front_end="pixels", back_end="gaussian").run(on_iteration=likelihoods.append)
     assert "12 people" in outcome.model.description
     assert len(outcome.check.data.people) == 4
     assert {result.name for result in outcome.check.results} == {NEW, "descriptor (in use)"}
@@ -84,8 +81,8 @@ def test_a_new_model_is_scored_beside_the_one_in_use_on_the_same_trials():
 
 
 def test_the_identity_part_of_a_photo_is_its_persons():
-    model = FaceModel(library.load("pixels"))
-    finder = library.finder_for(model.front_end)
+    model = FaceModel(installed.load("pixels"))
+    finder = installed.finder_for(model.front_end)
     photos = [PEOPLE / f"Synthetic {name}" / f"photo-{n}.jpg" for name in ("Coral", "Cobalt") for n in (1, 2)]
     parts = [model.explain(central_face(photo, finder)) for photo in photos]
     alike = np.corrcoef([model.identity_basis @ h for _, h, _ in parts])

@@ -5,13 +5,13 @@ from skimage import data
 
 from identity_app.face.finders import CascadeFinder, YuNetFinder
 from identity_app.face.networks import YUNET_FILE
-from identity_app.recognition.library import shipped_aligner
+from identity_app.models.installed import shipped
 from tests.needs import real_data
 
 
 @pytest.fixture(scope="session")
 def aligner():
-    return shipped_aligner()
+    return shipped("aligner")
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ from identity_app.face.descriptor import LAYERS
 from identity_app.face.front_ends import DescriptorFrontEnd, PixelFrontEnd, SFaceFrontEnd
 from identity_app.face.frontal import yaw_of
 from identity_app.face.portrait import LANDMARKS
-from identity_app.recognition import library
-from identity_app.recognition.training.corpus import central_face
+from identity_app.models import installed
+from identity_app.training.subjects import central_face
 from tests.files import STRANGER_PHOTO
 from tests.needs import real_data
 
@@ -61,9 +61,9 @@ def test_the_shipped_recogniser_heeds_the_face_and_not_what_is_around_it(face):
         head = cv2.ellipse(np.zeros_like(portrait), (96, 100), (58, 78), 0, 0, 360, (1, 1, 1), -1)
         return np.where(head, portrait, background[100:292, 200:392])
 
-    model, other = library.load("descriptor"), central_face(STRANGER_PHOTO, library.finder_for(None))
+    model, other = installed.load("descriptor"), central_face(STRANGER_PHOTO, installed.finder_for(None))
     shots = [(data.coffee(), face.portrait), (data.rocket(), face.portrait), (data.coffee(), other)]
-    templates = model.templates(model.encode([before(*shot) for shot in shots]))
+    templates = model.templates(model.embed([before(*shot) for shot in shots]))
     moved, stranger = model.llr(templates[:1], templates[1:])[0]
     assert moved > model.threshold(0.1) > 0 > stranger
 

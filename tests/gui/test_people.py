@@ -12,6 +12,7 @@ from identity_app.gallery import NewSample
 from identity_app.gui import workspace as workspace_module
 from identity_app.gui.widgets.picture import Picture
 from identity_app.recognition import enrolment
+from identity_app.recognition import identity as identity_module
 from identity_app.recognition.demo import PEOPLE, PROBES
 from tests import needs
 from tests.files import photo, speech
@@ -67,7 +68,7 @@ def test_each_folder_becomes_a_person(user, tmp_path, as_one_folder):
 
 def test_cancelling_keeps_whole_people_and_says_so(user, workspace, monkeypatch):
     monkeypatch.setattr(enrolment, "SAVE_SECONDS", -1)
-    gate = Gate(monkeypatch, workspace.identity, "read", lambda path, *_: "Slate" in str(path))
+    gate = Gate(monkeypatch, identity_module, "detect", lambda path, *_: "Slate" in str(path))
     user.drops(user.opens("People"), PEOPLE)
     user.clicks("Enrol")
     user.waits(lambda: len(workspace.people) >= 2)

@@ -5,7 +5,7 @@ import sys
 STOP_WHILE_BUILDING_WIDGETS = """
 import time
 from PySide6.QtWidgets import QApplication, QComboBox
-from identity_app.gui.widgets.player import Player
+from identity_app.gui.views.player import Player
 from tests.files import speech
 
 app = QApplication([])

@@ -2,8 +2,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from identity_app.gui import theme
-from identity_app.recognition import Recogniser
-from identity_app.recognition.download import networks_present
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.registry import FRONT_ENDS
 from identity_app.recognition.settings import Settings
 from tests import needs
 from tests.gui.samples import Gate
@@ -26,7 +26,7 @@ def test_changing_the_recogniser_embeds_the_gallery_again(user, enrolled, worksp
 
 
 def test_cancelling_that_leaves_the_recogniser_as_it_was(user, enrolled, monkeypatch):
-    gate = Gate(monkeypatch, Recogniser, "encode")
+    gate = Gate(monkeypatch, Recogniser, "embed")
     user.opens("Settings")
     box = choose_face_recogniser(user, "pixels")
     user.waits(gate.reached.is_set)
@@ -62,7 +62,7 @@ def test_sface_from_a_folder(user, tmp_path):
     user.will_choose(tmp_path)
     user.clicks("From a folder…")
     user.sees("Nothing was changed")
-    assert not networks_present()
+    assert not FRONT_ENDS["sface"].ready
     user.will_choose(needs.real_data("models"))
     user.clicks("From a folder…")
     user.sees("Now using sface")

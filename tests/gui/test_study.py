@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider
 from identity_app.gui.compare.cases import WorstErrors
 from identity_app.gui.explore.faces import Faces
 from identity_app.gui.explore.maps import Scatter
-from identity_app.recognition import library
+from identity_app.models import installed
 from identity_app.recognition.demo import PEOPLE, PROBES
 from identity_app.recognition.settings import Settings
 from tests.evaluation.synthetic import people, saved
@@ -115,7 +115,7 @@ def test_from_a_folder_to_the_recogniser_in_use(user, workspace):
     user.sees("descriptor (in use)")
     user.waits(lambda: not page.chart.image.isNull())
     assert len(page.likelihoods) > 2
-    assert "my camera" not in library.installed()
+    assert "my camera" not in installed.paths()
     user.clicks("Use this model")
     user.waits_for_work()
     assert Settings.load().face == "my camera"

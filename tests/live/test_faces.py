@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from identity_app.recognition import Identity, library
-from identity_app.recognition.answers import Scores
+from identity_app.models import installed
+from identity_app.recognition import Identity
+from identity_app.recognition.decision import Scores
 from identity_app.recognition.demo import PROBES
 from identity_app.recognition.live.looks import Looks
-from identity_app.recognition.live.naming import STRICTER, Naming
+from identity_app.recognition.live.naming import CHANCES, Naming
 from identity_app.recognition.live.watcher import Watcher
 from tests import needs
 from tests.live.scenes import filmed, photo_of, wall
@@ -64,7 +65,7 @@ def test_a_face_that_leaves_is_gone_and_a_wall_is_nobody(demo):
 
 
 def test_each_of_a_group_has_their_own_answer_from_each_recogniser(demo):
-    watcher = Watcher(demo.identity, [library.load("descriptor"), library.load("pixels")])
+    watcher = Watcher(demo.identity, [installed.load("descriptor"), installed.load("pixels")])
     last = watch(watcher, filmed(PROBES / "group.jpg", 8, size=(1280, 720), height=0.65))[-1]
     last.sort(key=lambda each: each.box)
     expected = ["Synthetic Violet", "Synthetic Teal", None, "Synthetic Amber"]
@@ -85,16 +86,14 @@ def test_it_follows_the_gallery_while_it_runs():
 
 def test_many_looks_vouch_for_little_more_than_one(demo):
     identity, recogniser = demo.identity, demo.identity.recogniser("face")
-    finder = library.finder_for(recogniser.front_end)
+    finder = installed.finder_for(recogniser.front_end)
     frames = [frame for number in (1, 2, 3, 4) for frame in filmed(photo_of("Slate", number), 3, seed=number)]
-    codes = recogniser.encode([finder.find(frame, quick=True)[0].portrait for frame in frames])
+    embeddings = recogniser.embed([finder.find(frame, quick=True)[0].portrait for frame in frames])
     looks = Looks(identity, recogniser)
-    for second, code in enumerate(codes):
-        looks.add(code, second)
-    alone = np.median(
-        [identity.answer(recogniser, recogniser.templates(c[None])).scores.llr for c in codes], 0
-    )
-    margin = recogniser.threshold(1 / STRICTER["face"]) - recogniser.threshold(1)
+    for second in range(len(embeddings)):
+        looks.add(embeddings[[second]], second)
+    alone = np.median(identity.index(recogniser).scores(recogniser.templates(embeddings), 1).llr, 1)
+    margin = recogniser.threshold(1 / CHANCES["face"]) - recogniser.threshold(1)
     assert (looks.answer.scores.llr <= alone + margin + 1e-3).all()
 
 
@@ -103,7 +102,7 @@ def test_a_name_is_harder_to_earn_than_to_keep(demo):
     naming, usual, shown = Naming(demo.identity, recogniser), recogniser.threshold(1, 6), []
     for first, second in ((0.01, -20), (5, -20), (-0.5, -20), (-20, 0.01), (0.01, -20)):
         llr = usual + np.array([first, second, -20, -20, -20, -20])
-        naming.judge(Scores(np.array([person.id for person in people]), llr, usual))
+        naming.judge(Scores(np.array([person.id for person in people]), llr, usual, 0, 9))
         shown.append(naming.answer.name)
     assert shown == [None, people[0].name, people[0].name, None, None]
 

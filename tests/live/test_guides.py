@@ -72,6 +72,6 @@ def test_enough_speech_gives_one_voice_that_is_the_speakers(demo):
     recorded, recogniser = record(speech_of("Teal"), speech_of("Teal", 2)), demo.identity.recogniser("voice")
     [voice] = recorded.appearances(recogniser)
     assert recorded.done
-    assert voice.advice == []
-    answer = demo.identity.answer(recogniser, recogniser.template(recogniser.encode(voice.samples)))
+    assert voice.advice == ()
+    answer = demo.identity.answer(voice)
     assert answer.name == "Synthetic Teal"

@@ -5,7 +5,7 @@ import pytest
 
 from identity_app.media.recordings import RATE, read_sound
 from identity_app.recognition.demo import PROBES
-from identity_app.recognition.live.fusion import verdict
+from identity_app.recognition.live import session
 from identity_app.recognition.live.listener import TIMELINE_SECONDS, Listener
 from identity_app.recognition.live.watcher import Watcher
 from tests.live.scenes import filmed, hush, photo_of, pieces, speech_of
@@ -67,6 +67,10 @@ def test_a_backlog_is_heard_in_full_and_the_timeline_stays_short(demo):
     assert "Synthetic Violet" in [turn.name for turn in hearing.timelines[0]]
     hearing = listener.hear(np.r_[hush(TIMELINE_SECONDS), speech_of("Teal")])
     assert {turn.name for turn in hearing.timelines[0]} - {None} == {"Synthetic Teal"}
+
+
+def verdict(identity, sightings, hearing):
+    return session.verdict(identity, session.Scene(sightings, hearing))
 
 
 def test_a_verdict_needs_one_face_and_a_voice_that_agree(demo):

@@ -1,6 +1,8 @@
 """Naming members, refusing strangers, and weighing evidence."""
 
+import pickle
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from identity_app.errors import UserError
-from identity_app.recognition import Identity, Verdict
-from identity_app.recognition.answers import Scores, decide, fuse
+from identity_app.recognition import Identity, Reason, Verdict
+from identity_app.recognition.answers import decide
+from identity_app.recognition.decision import Scores, summed
 from identity_app.recognition.demo import PROBES
+from identity_app.recognition.fusion import together
 from tests.files import (
     AMBER,
     CORAL,
@@ -30,6 +34,11 @@ from tests.files import (
 
 def numbered(people):
     return {int(person): str(person) for person in people}
+
+
+def scores(llr, threshold, people=None):
+    people = np.arange(len(llr)) if people is None else np.array(people)
+    return Scores(people, np.array(llr, float), threshold, np.log(len(llr)), 9)
 
 
 def llr_of(identity, path):
@@ -61,16 +70,49 @@ def test_an_empty_gallery_says_so():
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.floats(-200, 200), min_size=1, max_size=12), st.floats(0, 12))
 def test_a_name_needs_the_threshold_and_goes_to_the_best(llr, threshold):
-    answer = decide(Scores(np.arange(len(llr)), np.array(llr), threshold), numbered, "face")
+    answer = decide(scores(llr, threshold), numbered, "face")
     ranked = [each.llr for each in answer.candidates]
     assert ranked == sorted(llr, reverse=True)[:5]
     assert 0 <= answer.stranger + sum(each.probability for each in answer.candidates) <= 1 + 1e-9
     if answer.name:
         assert llr[int(answer.name)] == max(llr) >= threshold
+        assert answer.probability >= 0.9 - 1e-9
+    elif answer.probability > 0.5:
+        assert answer.reason and answer.message
+
+
+@pytest.mark.parametrize(
+    ("llr", "threshold", "name", "could_be", "reason"),
+    [
+        (-0.1, 0, None, None, None),
+        (1.3, 0, None, "0", Reason.UNSURE),
+        (2.3, 0, "0", None, None),
+        (5, 6, None, "0", Reason.TOO_STRICT),
+    ],
+)
+def test_below_nine_in_ten_a_name_is_only_suggested(llr, threshold, name, could_be, reason):
+    answer = decide(scores([llr], threshold), numbered, "face")
+    assert (answer.name, answer.could_be, answer.reason) == (name, could_be, reason)
+
+
+@pytest.mark.parametrize(
+    ("voice", "name", "reason"), [(1, "0", None), (-1, None, Reason.UNCONFIRMED), (-5, None, Reason.DISAGREE)]
+)
+def test_a_sure_face_does_not_carry_a_voice_that_speaks_against(voice, name, reason):
+    parts = [decide(scores([llr], 3), numbered, kind) for llr, kind in ((20, "face"), (voice, "voice"))]
+    fused = together(parts, numbered)
+    assert (fused.name, fused.reason) == (name, reason)
+
+
+def test_an_appearance_is_answered_again_without_its_file_or_samples(identity):
+    [before] = identity.identify(photos(TEAL)[-1])
+    identity.enroll(TEAL, *photos(TEAL)[:-1])
+    kept = pickle.loads(pickle.dumps(replace(before.appearance, samples=())))
+    assert (before.name, identity.answer(kept).name) == (None, TEAL)
 
 
 def test_two_members_who_both_fit_are_no_answer():
-    answer = decide(Scores(np.arange(2), np.array([9.0, 8.9]), 3), numbered, "face")
+    answer = decide(scores([9, 8.9], 3), numbered, "face")
     assert (answer.status, answer.message) == ("unknown", "This fits both 0 and 1.")
 
 
@@ -99,9 +141,7 @@ def test_face_and_voice_add_up_even_for_someone_enrolled_by_one(identity):
     assert both.name == AMBER
     assert both.candidates[0].llr == pytest.approx(face.candidates[0].llr + voice.candidates[0].llr, abs=1e-4)
     assert identity.together(identity.identify(photos(TEAL)[-1], speeches(TEAL)[-1])).name == TEAL
-    fused = fuse(
-        [Scores(np.array([1, 2]), np.array([3.0, 4]), 1), Scores(np.array([2, 5]), np.array([1.0, 2]), 2)]
-    )
+    fused = summed([scores([3, 4], 1, [1, 2]), scores([1, 2], 2, [2, 5])])
     assert (fused.people.tolist(), fused.llr.tolist()) == ([1, 2, 5], [3, 5, 2])
 
 
@@ -152,6 +192,7 @@ def test_cluster_finds_the_people(identity):
     assert [[file for file, _ in group] for group in grouping.groups] == [
         list(map(str, pile)) for pile in piles
     ]
+    assert grouping.names == [AMBER, CORAL, SLATE] * 2
     assert len(grouping.skipped) == 1
 
 
@@ -202,4 +243,4 @@ def test_a_video_of_two_faces_gives_neither_the_voice(identity, tmp_path):
 def test_the_right_voice_does_not_verify_the_wrong_face(identity, tmp_path):
     path = save_media(tmp_path / "v.mp4", "mp4", sound=voice_of(SLATE), codec="aac", frames=[astronaut()] * 5)
     verdict = identity.verify_name(SLATE, path)
-    assert (verdict.same, verdict.disagrees, verdict.headline) == (False, True, "Not sure")
+    assert (verdict.same, verdict.reason, verdict.headline) == (False, Reason.DISAGREE, "Not sure")

@@ -1,1 +1,1 @@
-"""Camera, microphone and files as streams, and enrolling from them."""
+"""Choosing a camera or a microphone, and showing what it gives."""

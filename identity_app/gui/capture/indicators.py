@@ -5,8 +5,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from identity_app.devices.device import Device
 from identity_app.gui import theme
-from identity_app.gui.capture.device import Device
 from identity_app.gui.widgets.basics import fill, label, styled
 from identity_app.media.recordings import RATE
 

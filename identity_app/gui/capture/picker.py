@@ -4,8 +4,8 @@ from PySide6.QtCore import QSettings, Signal
 from PySide6.QtMultimedia import QMediaDevices
 from PySide6.QtWidgets import QComboBox
 
+from identity_app.devices.device import Device, Hardware
 from identity_app.gui import icons
-from identity_app.gui.capture.device import Device, Hardware
 
 ICONS = {"camera": "video", "microphone": "mic"}
 

@@ -12,6 +12,7 @@ from identity_app.evaluation.comparison import Comparison
 from identity_app.evaluation.results import Result
 from identity_app.gui import tasks
 from identity_app.gui.compare.table import mark
+from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.basics import (
     STRETCH,
     Banner,
@@ -27,11 +28,10 @@ from identity_app.gui.widgets.basics import (
 )
 from identity_app.gui.widgets.files import Drops, DropZone, choose_file
 from identity_app.gui.widgets.images import close_up, to_qimage
-from identity_app.gui.widgets.player import Player
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.widgets.rounded_image import RoundedImage
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition.samples import pack
+from identity_app.models.samples import pack
 
 
 class WorstErrors(QWidget):

@@ -24,16 +24,20 @@ class Offer:
 def _offers(_: Progress) -> dict[str, Offer]:
     """Slow the first time: it loads the engine and the recognisers."""
     from identity_app.evaluation import models
-    from identity_app.recognition.download import networks_present
-    from identity_app.recognition.training.back_ends import BACK_ENDS
+    from identity_app.models.registry import types_of
+    from identity_app.training.back_ends import BACK_ENDS
 
     return {
         kind: Offer(
-            {name: models.TITLES[name] for name in models.front_ends_of(kind)},
+            {name: each.title for name, each in types_of(kind).items()},
             {name: models.TITLES[name] for name in BACK_ENDS},
             models.recognisers_of(kind),
             [*models.usual_front_ends(kind), *models.USUAL_BACK_ENDS],
-            {} if networks_present() else {"sface": "Download SFace in Settings first."},
+            {
+                name: f"Download {each.title} in Settings first."
+                for name, each in types_of(kind).items()
+                if not each.ready
+            },
         )
         for kind in KINDS
     }

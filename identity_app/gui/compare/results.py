@@ -11,6 +11,7 @@ from identity_app.evaluation.plots import PLOTS, Ink, Plot, Plots
 from identity_app.evaluation.results import Result
 from identity_app.gui.compare.cases import ProbeRankings, WorstErrors
 from identity_app.gui.compare.table import ResultsTable
+from identity_app.gui.views.chart import Chart
 from identity_app.gui.widgets.basics import (
     STRETCH,
     Banner,
@@ -22,7 +23,6 @@ from identity_app.gui.widgets.basics import (
     scrolling,
     tooltip,
 )
-from identity_app.gui.widgets.chart import Chart
 from identity_app.gui.workspace import Workspace
 
 if TYPE_CHECKING:

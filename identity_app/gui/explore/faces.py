@@ -14,9 +14,9 @@ from identity_app.gui.widgets.files import Drops, choose_file
 from identity_app.gui.widgets.images import to_qimage
 from identity_app.gui.widgets.rounded_image import RoundedImage
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition import library
+from identity_app.models import installed
 from identity_app.recognition.demo import PROBES
-from identity_app.recognition.training.corpus import central_face
+from identity_app.training.subjects import central_face
 
 SLIDERS = 6
 REACH, STEPS = 5, 20  # deviations each way, and steps in each
@@ -83,7 +83,7 @@ class Faces(QWidget):
 
         tasks.start(
             self,
-            lambda _: model.explain(central_face(paths[0], library.finder_for(model.front_end))),
+            lambda _: model.explain(central_face(paths[0], installed.finder_for(model.front_end))),
             lambda parts: explained(*parts),
             lambda problem: self._workspace.complain(f"{paths[0].name}: {problem}"),
         )

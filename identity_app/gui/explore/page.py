@@ -9,7 +9,7 @@ from identity_app.gui.explore.maps import Maps
 from identity_app.gui.widgets.basics import column, holding
 from identity_app.gui.widgets.page import EmptyState, Page
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition import library
+from identity_app.models import installed
 
 
 class ExplorePage(Page):
@@ -21,7 +21,7 @@ class ExplorePage(Page):
         self.body.addWidget(self.tabs)
         tasks.start(
             self,
-            lambda _: FaceModel(library.load("pixels")),
+            lambda _: FaceModel(installed.load("pixels")),
             lambda model: place.addWidget(Faces(workspace, model)),
             lambda problem: place.addWidget(
                 EmptyState("circle-alert", "The face model cannot be shown", problem)

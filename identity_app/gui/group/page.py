@@ -6,22 +6,23 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QHideEvent, QPainter
 
 from identity_app.gui import icons, tasks
-from identity_app.gui.group.piles import Member, Pile, sort_out
+from identity_app.gui.group.piles import Pile, piles_of
 from identity_app.gui.previews import portrait_of
+from identity_app.gui.views.names import NameField
+from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import button_for, command
 from identity_app.gui.widgets.basics import STRETCH, Banner, Card, Elided, button, holding, row
 from identity_app.gui.widgets.files import Drops, DropZone, choose_folder
-from identity_app.gui.widgets.names import NameField
 from identity_app.gui.widgets.page import Page
-from identity_app.gui.widgets.player import Player
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.widgets.report import Remarks, show_report
 from identity_app.gui.widgets.tiles import Tiles, draw_badge, draw_thumbnail
 from identity_app.gui.workspace import Workspace
+from identity_app.models.samples import pack
 from identity_app.progress import Progress, track
+from identity_app.recognition.clustering import Member
 from identity_app.recognition.enrolment import Enrolment
-from identity_app.recognition.reading import Reading
-from identity_app.recognition.samples import pack
+from identity_app.scanning.appearance import Reading
 from identity_app.words import counted
 
 ABOUT = "Sort a pile of files into people, then name them"
@@ -74,8 +75,8 @@ class GroupPage(Page):
         self.strip.abandon()
         task = tasks.start(
             self,
-            lambda progress: sort_out(identity, paths, progress),
-            lambda made: self._list(*made),
+            lambda progress: identity.cluster(*paths, progress=progress),
+            lambda grouping: self._list(piles_of(grouping), grouping.skipped),
             self._workspace.complain,
         )
         self.strip.follow(task, "Reading").finished.connect(self._enable)

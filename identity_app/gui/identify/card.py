@@ -5,7 +5,8 @@ from PySide6.QtCore import Signal
 from identity_app.gui import icons, theme
 from identity_app.gui.identify.findings import Finding
 from identity_app.gui.previews import portrait_of
-from identity_app.gui.widgets.avatar import Avatar
+from identity_app.gui.views.avatar import Avatar
+from identity_app.gui.views.candidates import CandidateBars
 from identity_app.gui.widgets.basics import (
     STRETCH,
     Banner,
@@ -18,16 +19,13 @@ from identity_app.gui.widgets.basics import (
     scrolling,
     styled,
 )
-from identity_app.gui.widgets.candidates import CandidateBars
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition.answers import Answer
+from identity_app.recognition.answers import BY, Answer
 from identity_app.words import percent
-
-BY = {"face": "by face", "voice": "by voice", "both": "by face and voice"}
 
 
 def detail(answer: Answer) -> str:
-    by = BY.get(answer.kind or "", "")
+    by = f"by {BY.get(str(answer.kind))}"
     if answer.name and answer.probability:
         return f"{percent(answer.probability)} {by}"
     return f"Not recognised {by}" if answer.status == "unknown" else ""

@@ -1,19 +1,15 @@
 """What the Identify page knows: each face and voice in the files, and who it is. No Qt here."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 
-import numpy as np
-
-from identity_app.media.files import expand
 from identity_app.progress import Progress, track
-from identity_app.recognition.answers import Answer
+from identity_app.recognition.answers import Answer, Reason
+from identity_app.recognition.fusion import pair_among
 from identity_app.recognition.identity import Identity
-from identity_app.recognition.reading import Appearance, Reading, read_image
-
-PASTED = "Pasted picture"
+from identity_app.scanning.appearance import Appearance
+from identity_app.scanning.scanner import Source
 
 
 @dataclass(eq=False)
@@ -26,6 +22,8 @@ class Finding:
     def title(self) -> str:
         if self.disagrees:
             return "No agreement"
+        if self.answer.could_be:
+            return f"Could be {self.answer.could_be}"
         return self.answer.name or {"unknown": "Unknown", "nothing": "Nobody found"}.get(
             self.answer.status, "Cannot be used"
         )
@@ -41,30 +39,21 @@ class Finding:
     @property
     def disagrees(self) -> bool:
         """Whether its face and voice cannot be given one name."""
-        return self.answer.disagrees
+        return self.answer.reason is Reason.DISAGREE
 
 
-def in_files(
-    identity: Identity, paths: Sequence[Path], progress: Progress, beside: Finding | None = None
+def find(
+    identity: Identity, sources: Iterable[Source], progress: Progress, beside: Finding | None = None
 ) -> list[Finding]:
     """A face and a voice that come with nothing else are also judged together, as they are in a video."""
-    singles = _arranged(identity.identify_each(dict.fromkeys(expand(paths)), progress))
-    if beside:
-        singles.insert(0, beside)
-    pair = tuple(sorted(singles, key=lambda each: each.answer.kind or ""))
-    if len(pair) == 2 and [each.appearance and each.appearance.kind for each in pair] == ["face", "voice"]:
-        return [Finding(identity.together([each.answer for each in pair]), pair), *pair]
-    findings = []
-    for index, single in enumerate(singles):
-        if single.answer.together and single.answer.kind == "face" and single is not beside:
-            findings.append(Finding(single.answer.together, (single, singles[index + 1])))
-        findings.append(single)
+    singles = [*filter(None, [beside]), *_arranged(identity.identify_each(sources, progress))]
+    finding_of, findings = {each.answer: each for each in singles}, []
+    by_file = [list(each) for _, each in groupby(finding_of, lambda answer: answer.file)]
+    for answers in [list(finding_of)] if pair_among(finding_of) else by_file:
+        if pair := pair_among(answers):
+            findings.append(Finding(identity.together(pair), tuple(finding_of[each] for each in pair)))
+        findings += [finding_of[each] for each in pair or answers]
     return findings
-
-
-def in_image(identity: Identity, image: np.ndarray, progress: Progress) -> list[Finding]:
-    reading = read_image(image, identity.recogniser("face"), PASTED)
-    return _arranged(identity.answers(reading, progress))
 
 
 def _arranged(answers: Iterable[Answer]) -> list[Finding]:
@@ -83,8 +72,7 @@ def review(identity: Identity, findings: Sequence[Finding], progress: Progress) 
     singles = dict.fromkeys(single for each in findings for single in each.singles)
     for single in track(singles, "Identifying", progress):
         if seen := single.appearance:
-            [answer] = identity.answers(Reading(single.answer.file, seen.kind, (seen,)), progress)
-            single.answer = replace(answer, together=single.answer.together)
+            single.answer = identity.answer(seen, single.answer.file, progress)
             if single.added:
                 single.added = list(identity.gallery.data(single.added))
     for each in findings:

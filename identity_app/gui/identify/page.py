@@ -10,21 +10,23 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter, QShowEvent
 from identity_app.gui import icons, tasks, theme
 from identity_app.gui.identify import findings
 from identity_app.gui.identify.card import AnswerCard
-from identity_app.gui.identify.findings import PASTED, Finding
+from identity_app.gui.identify.findings import Finding
 from identity_app.gui.identify.probes import ProbeStrip
 from identity_app.gui.previews import Preview, portrait_of, preview
+from identity_app.gui.views.names import ask_name
+from identity_app.gui.views.stage import Stage, Tag
 from identity_app.gui.widgets.basics import button, column, holding, row
 from identity_app.gui.widgets.files import Drops, DropZone, choose_file, choose_files, files_in
 from identity_app.gui.widgets.images import to_array
-from identity_app.gui.widgets.names import ask_name
 from identity_app.gui.widgets.page import Page
 from identity_app.gui.widgets.progress import ProgressStrip
-from identity_app.gui.widgets.stage import Stage, Tag
 from identity_app.gui.widgets.tiles import Tiles, draw_badge
 from identity_app.gui.workspace import Workspace
+from identity_app.media.files import expand
 from identity_app.progress import Progress
 from identity_app.recognition.enrolment import Enrolment
-from identity_app.recognition.reading import Appearance
+from identity_app.scanning.appearance import Detection
+from identity_app.scanning.scanner import IMAGE
 
 
 class IdentifyPage(Page):
@@ -67,7 +69,7 @@ class IdentifyPage(Page):
         identity = self._workspace.identity
         if paths != [probe.path for probe in self.probes.selected()]:
             self.probes.clearSelection()
-        self._find(lambda progress: findings.in_files(identity, paths, progress, beside))
+        self._find(lambda progress: findings.find(identity, dict.fromkeys(expand(paths)), progress, beside))
 
     def paste(self) -> None:
         data, identity = QGuiApplication.clipboard().mimeData(), self._workspace.identity
@@ -81,7 +83,7 @@ class IdentifyPage(Page):
 
         def find(progress: Progress) -> list[Finding]:
             pasted = to_array(image)
-            found = findings.in_image(identity, pasted, progress)
+            found = findings.find(identity, [pasted], progress)
             self._pasted = pasted
             return found
 
@@ -136,7 +138,7 @@ class IdentifyPage(Page):
     def _list(self, found: list[Finding]) -> None:
         tasks.abandon(self._drawing)
         self._previews = {}
-        if not any(each.answer.file == PASTED for each in found):
+        if not any(each.answer.file == IMAGE for each in found):
             self._pasted = None
         self.found.clearSelection()
         self.found.show_items(found)
@@ -150,7 +152,7 @@ class IdentifyPage(Page):
             for stage in self.stages:
                 stage.show_file("", Preview())
 
-    def _select(self, appearance: Appearance) -> None:
+    def _select(self, appearance: Detection) -> None:
         self.found.select([each.answer.appearance for each in self.found.items].index(appearance))
 
     def _show(self) -> None:
@@ -177,7 +179,7 @@ class IdentifyPage(Page):
         def make(progress: Progress) -> dict[str, Preview]:
             return {
                 file: preview(
-                    pasted if file == PASTED and pasted is not None else file,
+                    pasted if file == IMAGE and pasted is not None else file,
                     [tag.appearance for tag in tags[file]],
                     progress,
                 )

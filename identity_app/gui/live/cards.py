@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from identity_app.gui import icons
 from identity_app.gui.capture.indicators import LevelMeter
 from identity_app.gui.live.stream import Stream
-from identity_app.gui.live.timeline import Timeline
+from identity_app.gui.live.timeline import RecentTurns
 from identity_app.gui.live.who import Who
 from identity_app.gui.portraits import Portraits
 from identity_app.gui.widgets.basics import Banner, Card, Elided, button, label, row
-from identity_app.recognition.answers import Answer
+from identity_app.recognition.answers import Answer, Reason
 from identity_app.words import percent
 
 NEARER = 1.25  # how much larger another face must be to take over its card
@@ -38,9 +38,10 @@ class FaceCard(Card):
         self._stream, self._track = stream, 0
         self._shown: object = None
         stream.watched.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
-        sightings, recognisers = self._stream.sightings, self._stream.recognisers("face")
+        sightings, recognisers = self._stream.scene.sightings, self._stream.recognisers("face")
         answers: tuple[Answer | None, ...] = ()
         if sightings:
             nearest = max(
@@ -61,7 +62,7 @@ class FaceCard(Card):
 class VoiceCard(Card):
     def __init__(self, stream: Stream, portraits: Portraits, retry: Callable[[], None]) -> None:
         self._who, self._second = Who(portraits, "Speaker", icons.OF_KIND["voice"]), _SecondOpinion()
-        self._meter, self._timeline = LevelMeter(), Timeline()
+        self._meter, self._timeline = LevelMeter(), RecentTurns()
         self._trouble = Banner("", "warning", button("Try again", retry, name="Try the microphone again"))
         self._meter.setFixedWidth(180)
         top = row(self._who, self._second, self._meter, spacing=16)
@@ -72,9 +73,10 @@ class VoiceCard(Card):
         stream.playback.ended.connect(self._meter.reset)
         stream.listened.connect(self._show)
         stream.microphone.changed.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
-        hearing, problem = self._stream.hearing, self._stream.microphone.problem
+        hearing, problem = self._stream.scene.hearing, self._stream.microphone.problem
         if hearing is None:
             self._meter.reset()
             self._who.show_nobody("Not listening")
@@ -98,7 +100,7 @@ class VerdictCard(Card):
     def _show(self, answer: Answer | None) -> None:
         if answer is None:
             self._who.show_nobody("No verdict", "It takes one face and a voice")
-        elif answer.disagrees:
+        elif answer.reason is Reason.DISAGREE:
             self._who.show_answer(answer, "They seem to be two people", "They disagree")
         else:
             self._who.show_answer(answer, unnamed="Not sure" if answer.message else "Unknown")

@@ -10,8 +10,8 @@ from identity_app.gui import icons, tasks
 from identity_app.gui.widgets.basics import Card, button, label, tooltip
 from identity_app.gui.widgets.files import choose_where_to_save
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition.answers import Answer
-from identity_app.recognition.live.log import BY, Log
+from identity_app.recognition.answers import BY, Answer
+from identity_app.recognition.live.log import Log
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()

@@ -6,15 +6,15 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
+from identity_app.devices.playback import playable
 from identity_app.gui import tasks
-from identity_app.gui.capture.dialog import GuidedEnrolment
 from identity_app.gui.capture.indicators import on_air
 from identity_app.gui.capture.picker import DevicePicker
-from identity_app.gui.capture.playback import playable
+from identity_app.gui.guided.dialog import GuidedEnrolment
 from identity_app.gui.live.cards import FaceCard, VerdictCard, VoiceCard
 from identity_app.gui.live.log_card import LogCard
 from identity_app.gui.live.second import SecondPicker
-from identity_app.gui.live.stage import Stage
+from identity_app.gui.live.stage import NamedViewfinder
 from identity_app.gui.live.stream import Stream
 from identity_app.gui.widgets.basics import STRETCH, Banner, Card, Elided, button, column, holding, row
 from identity_app.gui.widgets.files import Drops, choose_file
@@ -40,7 +40,7 @@ class LivePage(Page):
         self._build_body()
         stream = self.stream
         stream.seen.connect(self._stage.show_frame)
-        stream.watched.connect(lambda: self._stage.show_sightings(stream.sightings))
+        stream.watched.connect(lambda: self._stage.show_sightings(stream.scene.sightings))
         stream.named.connect(self._log.model.note)
         stream.preparing.connect(self._prepare)
         stream.failed.connect(self._fail)
@@ -90,7 +90,7 @@ class LivePage(Page):
             "Play the demo's video", lambda: self.play(LIVE_VIDEO), icon="play", role="primary"
         )
         self._blank = EmptyState("video-off", "", "", self._retry, self._replay, self._demo)
-        self._stage, self._views, self._log = Stage(), QStackedWidget(), LogCard(self._workspace)
+        self._stage, self._views, self._log = NamedViewfinder(), QStackedWidget(), LogCard(self._workspace)
         self._views.addWidget(Card("", self._blank))
         self._views.addWidget(self._stage)
         voice = VoiceCard(stream, portraits, lambda: self._start(self._microphone))

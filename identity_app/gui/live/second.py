@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox
 from identity_app.gallery import Kind
 from identity_app.gui import icons, tasks
 from identity_app.gui.workspace import Workspace
-from identity_app.recognition import library
+from identity_app.models import installed
 from identity_app.recognition.settings import Settings
 
 Choice = tuple[Kind, str]
@@ -48,5 +48,5 @@ class SecondPicker(QComboBox):
 
 
 def _others(settings: Settings) -> list[Choice]:
-    ready = ((each.kind, name) for name, each in library.loadable().items() if library.is_ready(each))
+    ready = ((each.kind, name) for name, each in installed.usable().items())
     return sorted((kind, name) for kind, name in ready if name != getattr(settings, kind))

@@ -1,24 +1,26 @@
 """The picture, with a box and a name on each face."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from identity_app.gui import theme
-from identity_app.gui.capture.preview import Preview
+from identity_app.gui.capture.viewfinder import Viewfinder
 from identity_app.gui.widgets.picture import draw_box
 from identity_app.recognition.live.watcher import Sighting
 
 GLIDE = 0.5  # the share of the way to its new place that a box goes in a frame
 
 
-class Stage(Preview):
+class NamedViewfinder(Viewfinder):
     def __init__(self) -> None:
         super().__init__()
-        self._sightings: list[Sighting] = []
+        self._sightings: Sequence[Sighting] = []
         self._boxes: dict[int, np.ndarray] = {}
 
-    def show_sightings(self, sightings: list[Sighting]) -> None:
+    def show_sightings(self, sightings: Sequence[Sighting]) -> None:
         """They are painted with the next frame."""
         self._sightings = sightings
         self._boxes = {

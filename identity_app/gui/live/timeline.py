@@ -11,7 +11,7 @@ from identity_app.recognition.live.listener import TIMELINE_SECONDS, Hearing, Tu
 LANE, GAP, AXIS = 26, 4, 16
 
 
-class Timeline(QWidget):
+class RecentTurns(QWidget):
     """A lane per recogniser."""
 
     def __init__(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import theme
 from identity_app.gui.portraits import Portraits
-from identity_app.gui.widgets.avatar import Avatar
+from identity_app.gui.views.avatar import Avatar
 from identity_app.gui.widgets.basics import STRETCH, Elided, column, row, styled, tooltip
 from identity_app.recognition.answers import Answer
 from identity_app.words import percent

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from identity_app.gallery import Person
+from identity_app.gui.views.names import ask_name
 from identity_app.gui.widgets.basics import named
 from identity_app.gui.widgets.dialogs import Dialog
-from identity_app.gui.widgets.names import ask_name
 from identity_app.gui.workspace import Workspace
 from identity_app.words import counted
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from identity_app.errors import UserError
 from identity_app.gui import tasks
 from identity_app.gui.people.face_picker import FacePicker
+from identity_app.gui.views.names import ask_name
 from identity_app.gui.widgets.basics import Banner, button, column
 from identity_app.gui.widgets.dialogs import Dialog
-from identity_app.gui.widgets.names import ask_name
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.widgets.report import show_report
 from identity_app.gui.workspace import Workspace

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import tasks
 from identity_app.gui.previews import Preview, portrait_of, preview
+from identity_app.gui.views.stage import Stage, Tag
 from identity_app.gui.widgets.dialogs import Dialog
 from identity_app.gui.widgets.images import draw_rounded
-from identity_app.gui.widgets.stage import Stage, Tag
 from identity_app.gui.widgets.tiles import Tiles
 from identity_app.gui.workspace import Workspace
 from identity_app.recognition.enrolment import Enrolment

@@ -15,8 +15,8 @@ from identity_app.gui.people.enroller import Enroller
 from identity_app.gui.people.grid import PeopleGrid
 from identity_app.gui.people.person import PersonView
 from identity_app.gui.people.welcome import Welcome
+from identity_app.gui.views.avatar import Avatar
 from identity_app.gui.widgets.actions import command
-from identity_app.gui.widgets.avatar import Avatar
 from identity_app.gui.widgets.basics import button
 from identity_app.gui.widgets.files import Drops, choose_files, choose_folder
 from identity_app.gui.widgets.page import Page
@@ -25,7 +25,7 @@ from identity_app.progress import Progress
 from identity_app.words import counted
 
 if TYPE_CHECKING:
-    from identity_app.gui.capture.dialog import GuidedEnrolment
+    from identity_app.gui.guided.dialog import GuidedEnrolment
 
 
 class PeoplePage(Page):
@@ -75,7 +75,7 @@ class PeoplePage(Page):
         def load(_: Progress) -> "type[GuidedEnrolment]":
             if problem := system.multimedia_problem():
                 raise UserError(problem)
-            from identity_app.gui.capture.dialog import GuidedEnrolment
+            from identity_app.gui.guided.dialog import GuidedEnrolment
 
             return GuidedEnrolment
 

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from identity_app.gui import tasks
 from identity_app.gui.people import edits, samples
 from identity_app.gui.people.samples import Shown
+from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import button_for, command
 from identity_app.gui.widgets.basics import STRETCH, Banner, Card, button, column, label, row
-from identity_app.gui.widgets.player import Player
 from identity_app.gui.widgets.tiles import Tiles
 from identity_app.gui.workspace import Workspace
 from identity_app.words import counted

@@ -10,12 +10,12 @@ from PySide6.QtGui import QImage, QPainter
 from identity_app.errors import UserError
 from identity_app.gallery import Gallery, StoredSample
 from identity_app.gui import icons, theme
-from identity_app.gui.previews import clock
 from identity_app.gui.widgets.basics import fill
 from identity_app.gui.widgets.images import close_up
 from identity_app.gui.widgets.tiles import draw_thumbnail, write
+from identity_app.models.samples import recordings, unpack
 from identity_app.progress import Progress, track
-from identity_app.recognition.samples import recordings, unpack
+from identity_app.words import clock
 
 BARS = 56
 PLAY_WIDTH = 52

@@ -2,40 +2,27 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout
 
-from identity_app.gallery import Kind
 from identity_app.gallery.records import KINDS
 from identity_app.gui import icons, tasks
 from identity_app.gui.widgets.basics import Banner, Card, Glyph, button, label, named, row
 from identity_app.gui.widgets.files import choose_folder
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
+from identity_app.models import installed
+from identity_app.models.downloads import download
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.registry import FRONT_ENDS
 from identity_app.progress import Progress
-from identity_app.recognition import library
 
 SFACE = "sface"
 OFFER = (
     "SFace, a neural network, recognises faces much better in hard light and poses. "
     "It is an 11 MB download from huggingface.co. Nothing about you is sent."
 )
-
-
-class Installed(NamedTuple):
-    name: str
-    kind: Kind
-    description: str
-    ready: bool
-
-
-def installed(_: Progress) -> list[Installed]:
-    return [
-        Installed(name, each.kind, each.description, library.is_ready(each))
-        for name, each in library.loadable().items()
-    ]
 
 
 class RecognisersCard(Card):
@@ -68,9 +55,7 @@ class RecognisersCard(Card):
 
     def download(self, folder: Path | None = None) -> None:
         def fetch(progress: Progress) -> None:
-            from identity_app.recognition.download import download_networks
-
-            download_networks(folder, progress)
+            download(FRONT_ENDS[SFACE].files, folder, progress)
 
         self._use(SFACE, fetch)
 
@@ -103,17 +88,17 @@ class RecognisersCard(Card):
             box.setEnabled(False)
 
     def _look(self) -> None:
-        tasks.start(self, installed, self._show)
+        tasks.start(self, lambda _: installed.usable(), self._show)
 
-    def _show(self, found: list[Installed]) -> None:
+    def _show(self, found: dict[str, Recogniser]) -> None:
         if self.strip.task:
             return
         for kind, box in self.boxes.items():
-            about = {each.name: each.description for each in found if each.kind == kind and each.ready}
+            about = {name: each.description for name, each in found.items() if each.kind == kind}
             in_use = getattr(self._workspace.identity.settings, kind)
             box.clear()
             box.addItems(list(about))
             box.setCurrentIndex(box.findText(in_use))
             box.setEnabled(True)
             self._about[kind].setText(about.get(in_use, f"{in_use} is missing or damaged. Choose another."))
-        self._offer.say(OFFER if any(each.name == SFACE and not each.ready for each in found) else "")
+        self._offer.say("" if FRONT_ENDS[SFACE].ready else OFFER)

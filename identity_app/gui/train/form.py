@@ -11,6 +11,7 @@ from identity_app.gui.compare.catalogue import Catalogue
 from identity_app.gui.widgets.basics import STRETCH, Card, column, holding, label, row
 from identity_app.gui.widgets.fields import KINDS, OneOf, PathField
 from identity_app.gui.workspace import Workspace
+from identity_app.models import installed
 from identity_app.progress import Progress
 
 if TYPE_CHECKING:
@@ -71,33 +72,19 @@ class TrainingForm(Card):
 
     def job(self, on_iteration: Callable[[float], None]) -> Callable[[Progress], "Outcome"]:
         kind, path, name = cast(Kind, self.kind.value), self.data.path, self.name_for(self.kind.value)
-        base = self.base.currentText() if self.way.value == "adapt" else None
-        front_end, back_end = self.front_end.currentData(), self.back_end.currentData()
         assert path
+        on_vectors, options = path.is_file(), {"back_end": self.back_end.currentData()}
+        if self.way.value == "adapt" and not on_vectors:
+            options = {"adapt": self.base.currentText()}
+        elif not on_vectors:
+            options["front_end"] = self.front_end.currentData()
 
         def run(progress: Progress) -> "Outcome":
-            from identity_app.evaluation import Dataset, training
-            from identity_app.media.files import labelled_files
-            from identity_app.recognition import library
+            from identity_app.evaluation.training import Dataset, Job
 
-            if path.is_file():
-                return training.train_on_vectors(
-                    Dataset.at(kind, path), back_end, progress=progress, on_iteration=on_iteration
-                )
-            library.place_for(name)  # A bad name is better refused now than after the work.
-            if base:
-                return training.train_adapted(
-                    Dataset.at(kind, path), base, progress=progress, on_iteration=on_iteration
-                )
-            return training.train_new(
-                kind,
-                path,
-                labelled_files(path),
-                front_end=front_end,
-                back_end=back_end,
-                progress=progress,
-                on_iteration=on_iteration,
-            )
+            if not on_vectors:
+                installed.place_for(name)  # A bad name is better refused now than after the work.
+            return Job(Dataset.at(kind, path), **options).run(progress, on_iteration)
 
         return run
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from identity_app.gui import tasks
 from identity_app.gui.train.form import TrainingForm
+from identity_app.gui.views.chart import Chart
 from identity_app.gui.widgets.basics import (
     STRETCH,
     Banner,
@@ -20,14 +21,13 @@ from identity_app.gui.widgets.basics import (
     row,
     tooltip,
 )
-from identity_app.gui.widgets.chart import Chart
 from identity_app.gui.widgets.files import Drops, choose_where_to_save
 from identity_app.gui.widgets.page import EmptyState, Page
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
+from identity_app.models import installed
+from identity_app.models.recogniser import Recogniser
 from identity_app.progress import Progress
-from identity_app.recognition import library
-from identity_app.recognition.recogniser import Recogniser
 from identity_app.words import counted
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ class TrainPage(Page):
         name = self.form.name_for(model.kind)
 
         def install(progress: Progress) -> None:
-            library.install(name, model)
+            installed.install(name, model)
             # Under the name of the one in use, it is in use from now on either way.
             if use or name == getattr(identity.settings, model.kind):
                 identity.use(name, progress)

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QStackedWidget
 from identity_app.gui import tasks
 from identity_app.gui.verify.scale import EvidenceScale, odds
 from identity_app.gui.verify.slot import Slot
-from identity_app.gui.widgets.avatar import Avatar
+from identity_app.gui.views.avatar import Avatar
+from identity_app.gui.views.names import NameField
 from identity_app.gui.widgets.basics import STRETCH, Card, column, label, row, styled
 from identity_app.gui.widgets.choice import Choice
-from identity_app.gui.widgets.names import NameField
 from identity_app.gui.widgets.page import Page
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
-from identity_app.recognition.answers import Verdict
+from identity_app.recognition.verification import Verdict
 from identity_app.words import percent
 
 
@@ -63,7 +63,7 @@ class VerifyPage(Page):
 
     def take(self, paths: list[Path]) -> None:
         (
-            self.second if self.first.path and self._against.currentWidget() is self.second else self.first
+            self.second if self.first.reading and self._against.currentWidget() is self.second else self.first
         ).take(paths)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -75,8 +75,8 @@ class VerifyPage(Page):
         tasks.abandon(self._task)
         identity, one, other, name = (
             self._workspace.identity,
-            self.first.path,
-            self.second.path,
+            self.first.reading,
+            self.second.reading,
             self._name.name(),
         )
         by_name = self._against.currentWidget() is not self.second
@@ -103,8 +103,8 @@ class VerifyPage(Page):
         self._task = tasks.start(self, verify, self._show, lambda problem: self._say("No verdict", problem))
 
     def _show(self, verdict: Verdict) -> None:
-        tone = "good" if verdict.same else "warning" if verdict.headline == "Not sure" else "bad"
-        self._say(verdict.headline, f"{verdict.words}.", tone)
+        tone = {"same": "good", "different": "bad"}.get(verdict.outcome, "warning")
+        self._say(verdict.headline, f"{verdict.words}. {verdict.message}".strip(), tone)
         self._figures.setText(
             f"{odds(verdict.llr)} From even odds, that is {percent(verdict.probability)} for one person."
         )

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import theme
 from identity_app.gui.widgets.basics import fill
-from identity_app.recognition.answers import STRENGTHS
+from identity_app.recognition.verification import STRENGTHS
 
 END = 5  # in powers of ten
 

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QStackedWidget
 from identity_app.errors import UserError
 from identity_app.gui import tasks
 from identity_app.gui.previews import Preview, preview
+from identity_app.gui.views.stage import Stage, Tag
 from identity_app.gui.widgets.basics import button
 from identity_app.gui.widgets.files import Drops, DropZone
 from identity_app.gui.widgets.progress import ProgressStrip
-from identity_app.gui.widgets.stage import Stage, Tag
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
+from identity_app.scanning.appearance import Appearance, Reading
 
 
 class Slot(QStackedWidget):
@@ -24,7 +25,7 @@ class Slot(QStackedWidget):
         super().__init__()
         self.setAccessibleName(name)
         self._workspace = workspace
-        self.path: Path | None = None
+        self.reading: Reading[Appearance] | None = None
         self._zone, self.stage = DropZone("Drop a photo or a recording", pick="file"), Stage(workspace)
         self._strip = ProgressStrip()
         self._zone.layout().addWidget(self._strip)  # type: ignore[union-attr]
@@ -37,16 +38,18 @@ class Slot(QStackedWidget):
     def take(self, paths: list[Path]) -> None:
         identity, (path, *rest) = self._workspace.identity, paths
 
-        def read(progress: Progress) -> tuple[Preview, list[Tag]]:
-            reading = identity.read(path, progress)
+        def read(progress: Progress) -> tuple[Reading[Appearance], Preview]:
+            reading = identity.scan(path, progress)
             if reading.problem:
                 raise UserError(f"{path.name}: {reading.problem}")
-            tags = [Tag(each, each.kind.capitalize() if each.spans else "") for each in reading.appearances]
-            return preview(path, reading.appearances, progress), tags
+            return reading, preview(path, reading.appearances, progress)
 
-        def show(found: tuple[Preview, list[Tag]]) -> None:
-            self.path = path
-            self.stage.show_file(str(path), *found)
+        def show(found: tuple[Reading[Appearance], Preview]) -> None:
+            self.reading, made = found
+            tags = [
+                Tag(each, each.kind.capitalize() if each.spans else "") for each in self.reading.appearances
+            ]
+            self.stage.show_file(str(path), made, tags)
             self.setCurrentWidget(self.stage)
             self.changed.emit()
 
@@ -57,7 +60,7 @@ class Slot(QStackedWidget):
 
     def clear(self) -> None:
         self._strip.abandon()
-        self.path = None
+        self.reading = None
         self.stage.show_file("", Preview())
         self.setCurrentWidget(self._zone)
         self.changed.emit()

@@ -1,1 +1,1 @@
-"""The parts that every page is made of. Text in them is always plain text."""
+"""The parts that every page is made of. They know nothing of recognition, and their text is plain."""

@@ -19,7 +19,6 @@ from PySide6.QtGui import QFont, QHelpEvent, QImage, QKeyEvent, QPainter, QResiz
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from identity_app.gui import icons, theme
-from identity_app.gui.widgets.avatar import draw_avatar
 from identity_app.gui.widgets.basics import fill, styled, tooltip
 from identity_app.gui.widgets.images import draw_rounded
 
@@ -162,6 +161,27 @@ def write(
     painter.setPen(theme.colour(role))
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(line.width()))
     painter.drawText(line, Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def draw_avatar(
+    painter: QPainter, place: QRectF, image: QImage | None, name: str = "", icon: str = ""
+) -> None:
+    """The image, or else the name's initials, or else an icon."""
+    if image:
+        return draw_rounded(painter, image, place, place.width() / 2)
+    fill(painter, place, theme.colour("accent_soft" if name else "well"), place.width() / 2)
+    if not name:
+        margin = place.width() / 4
+        return icons.draw(painter, icon or "user", place.adjusted(margin, margin, -margin, -margin))
+    painter.save()
+    font = painter.font()
+    font.setPixelSize(round(place.height() * 0.36))
+    font.setWeight(font.Weight.DemiBold)
+    painter.setFont(font)
+    painter.setPen(theme.colour("accent"))
+    initials = "".join(word[0] for word in name.split()[:2]).upper()
+    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, initials)
+    painter.restore()
 
 
 def draw_badge(

@@ -8,10 +8,10 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import icons, theme
-from identity_app.gui.previews import clock
 from identity_app.gui.widgets.basics import fill
 from identity_app.gui.widgets.images import draw_rounded
 from identity_app.gui.widgets.tiles import write
+from identity_app.words import clock
 
 LANE, AXIS, LEAST_SPECTROGRAM, MOST_ROWS = 26, 22, 48, 5
 TOUCHING_SECONDS = 0.5

@@ -7,10 +7,12 @@ import numpy as np
 
 from identity_app.face.portrait import Face, grey
 from identity_app.face.quality import advice
-from identity_app.recognition import library
+from identity_app.models import installed
+from identity_app.models.embeddings import Embeddings
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.recognition.enrolment import MAIN_FACE
 from identity_app.recognition.live.tracking import Tracker, middle
-from identity_app.recognition.recogniser import Recogniser
 
 POSES = (
     "Look straight at the camera.",
@@ -49,9 +51,9 @@ class Guidance:
 class FaceGuide:
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser
-        self._tracker = Tracker(library.finder_for(recogniser.front_end))
+        self._tracker = Tracker(installed.finder_for(recogniser.front_end))
         self._taken: list[Face] = []
-        self._codes: list[np.ndarray] = []
+        self._embeddings: list[Embeddings] = []
         self._previous: Face | None = None
         self._since = np.inf  # when the face came into place, or the last portrait was taken
 
@@ -72,18 +74,18 @@ class FaceGuide:
         face, previous, self._previous = tracks[0].face, self._previous, tracks[0].face
         self._since = min(self._since, time)
         if time - self._since < PATIENCE_SECONDS and (faults := advice(face)):
-            return faults[0].replace(", or use a larger photo", "")
+            return faults[0]
         if time - self._since < POSE_SECONDS:
             return None
         if not self._is_new(face):
             return ALIKE if time - self._since > PATIENCE_SECONDS else None
         if not _steady(face, previous):
             return None
-        code = self._recogniser.encode([face.portrait])
-        if self._codes and not self._is_same_person(code):
+        embedding = self._recogniser.embed([face.portrait])
+        if self._embeddings and not self._is_same_person(embedding):
             return SOMEONE_ELSE
         self._taken.append(face)
-        self._codes.append(code)
+        self._embeddings.append(embedding)
         self._since = time
         return None
 
@@ -91,10 +93,12 @@ class FaceGuide:
         gist = _gist(face)
         return all(1 - gist @ _gist(other) >= DIFFERENT for other in self._taken)
 
-    def _is_same_person(self, code: np.ndarray) -> bool:
+    def _is_same_person(self, embedding: Embeddings) -> bool:
         recogniser = self._recogniser
-        llr = recogniser.llr(recogniser.template(np.vstack(self._codes)), recogniser.templates(code))
-        return llr.item() >= recogniser.threshold(1)
+        llr = recogniser.llr(
+            recogniser.template(Embeddings.joined(self._embeddings)), recogniser.templates(embedding)
+        )
+        return llr.item() >= recogniser.threshold(USUAL_STRICTNESS)
 
 
 def _misplaced(faces: list[Face], image: np.ndarray) -> str | None:

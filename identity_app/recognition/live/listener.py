@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from identity_app.models.embeddings import Templates
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.samples import as_speech_sample
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.naming import Naming
-from identity_app.recognition.recogniser import Recogniser, Templates
-from identity_app.recognition.samples import as_speech_sample
-from identity_app.recognition.speakers import PAUSE_SECONDS
+from identity_app.scanning.speakers import PAUSE_SECONDS
 from identity_app.voice.speech import SAMPLE_RATE, find_speech
 
 STEP = int(0.25 * SAMPLE_RATE)  # new sound between two answers ...
@@ -43,7 +44,14 @@ class Hearing:
 
 
 class Listener:
-    """All the `recognisers` hear the same speech. By default there is one."""
+    """Follows the turns of a stream of sound, and names each speaker as the evidence adds up.
+
+    Parameters
+    ----------
+    identity : Identity
+    recognisers : sequence of Recogniser, optional
+        All hear the same speech. By default, the one in use.
+    """
 
     def __init__(self, identity: Identity, recognisers: Sequence[Recogniser] = ()) -> None:
         self._followers = [
@@ -55,7 +63,18 @@ class Listener:
         self._hearing = self._report()
 
     def hear(self, sound: np.ndarray) -> Hearing:
-        """Take the next piece of 16 kHz mono sound. Until there is news, the result is the same object."""
+        """Take the next piece of sound.
+
+        Parameters
+        ----------
+        sound : ndarray of shape (samples,)
+            Mono float32 at 16 kHz.
+
+        Returns
+        -------
+        Hearing
+            Its `answers` are for the present speaker. Until there is news, it is the same object.
+        """
         for start in range(0, len(sound), LONGEST_STEP):
             piece = sound[start : start + LONGEST_STEP]
             self._sound, self._total = np.r_[self._sound, piece][-HELD:], self._total + len(piece)
@@ -138,7 +157,7 @@ class _Follower:
         earlier = self._template(speech[:-LATEST])
         if best >= scores.threshold:
             before = self._naming.scores(earlier)
-            if (before.llr[before.people == scores.people[scores.llr.argmax()]] < 0).any():
+            if (before.llr_of(scores.best) or 0) < 0:
                 return True
         same = self._recogniser.llr(earlier, latest).item()
         # A name goes as soon as the evidence turns against it. A nameless turn needs more, as
@@ -163,4 +182,4 @@ class _Follower:
             self.turns.popleft()
 
     def _template(self, speech: np.ndarray) -> Templates:
-        return self._recogniser.templates(self._recogniser.encode([as_speech_sample(speech)]))
+        return self._recogniser.templates(self._recogniser.embed([as_speech_sample(speech)]))

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from identity_app.media.tables import write_table
 from identity_app.paths import writing
-from identity_app.recognition.answers import Answer
+from identity_app.recognition.answers import BY, Answer
 
 GAP = timedelta(seconds=10)  # Someone who is back sooner than this never left.
 COLUMNS = "name", "by", "first", "last", "probability", "source", "seconds_into_file"
-BY = {"face": "face", "voice": "voice", "both": "face and voice"}
 
 
 @dataclass

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from identity_app.models.embeddings import Embeddings, Templates
+from identity_app.models.recogniser import Recogniser
 from identity_app.recognition.answers import Answer
+from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.naming import Naming
-from identity_app.recognition.recogniser import Recogniser, Templates
 
 FEWEST, MOST = 3, 15  # looks behind an answer
 LOOK_SECONDS = 0.2  # between the looks that are kept, once there is an answer
@@ -19,7 +21,7 @@ SAME_FACE_STRANGERS = 0.1  # per hundred: how often another face may pass for th
 
 class _Look(NamedTuple):
     time: float
-    code: np.ndarray
+    embedding: Embeddings
 
 
 class Looks:
@@ -28,7 +30,7 @@ class Looks:
         self._naming = Naming(identity, recogniser)
         self._looks: deque[_Look] = deque(maxlen=MOST)
         self._alone: deque[np.ndarray] = deque(maxlen=MOST)  # each look's own LLRs ...
-        self._revision: int | None = None  # ... against the gallery as it was then
+        self._index: GalleryIndex | None = None  # ... against the gallery as it was then
         self._last: Templates | None = None
         self._odd, self._doubted = 0, False
 
@@ -37,8 +39,8 @@ class Looks:
         """A name is withheld while the face in its place is odd, and does not speak for it."""
         return None if self._doubted else self._naming.answer
 
-    def add(self, code: np.ndarray, time: float) -> None:
-        look = self._recogniser.templates(code[None])
+    def add(self, embedding: Embeddings, time: float) -> None:
+        look = self._recogniser.templates(embedding)
         if self._is_odd(look):
             self._odd += 1
             scores = self._naming.scores(look)
@@ -49,7 +51,7 @@ class Looks:
             self._start_again()
         self._last, self._odd, self._doubted = look, 0, False
         if len(self._looks) < FEWEST or time - self._looks[-1].time >= LOOK_SECONDS:
-            self._looks.append(_Look(time, code))
+            self._looks.append(_Look(time, embedding))
             self._judge(look)
 
     def _is_odd(self, look: Templates) -> bool:
@@ -59,23 +61,22 @@ class Looks:
         if self._recogniser.llr(self._last, look).item() >= self._recogniser.threshold(SAME_FACE_STRANGERS):
             return False
         scores = self._naming.scores(look)
-        return self._naming.support(scores) < scores.threshold
+        return bool(self._naming.support(scores) < scores.threshold)
 
     def _judge(self, look: Templates) -> None:
         recogniser, strictness = self._recogniser, self._identity.settings.strangers_per_hundred
-        roster = self._identity.roster(recogniser)
-        if roster.revision != self._revision:
-            self._revision = roster.revision
+        index = self._identity.index(recogniser)
+        looks = Embeddings.joined(each.embedding for each in self._looks)
+        if index is not self._index:
+            self._index, look = index, recogniser.templates(looks)
             self._alone.clear()
-            earlier = (recogniser.templates(each.code[None]) for each in list(self._looks)[:-1])
-            self._alone.extend(roster.scores(each, strictness).llr for each in earlier)
-        self._alone.append(roster.scores(look, strictness).llr)
+        self._alone.extend(index.scores(look, strictness).llr.T)
         if len(self._looks) < FEWEST:
             return
-        pooled = roster.scores(recogniser.template(np.array([each.code for each in self._looks])), strictness)
+        pooled = index.scores(recogniser.template(looks), strictness)[0]
         # One sitting shares a camera, a light and a hairstyle, which no number of looks averages out.
         # So together they earn a name only if the typical one would get it as a photo.
-        llr = np.minimum(pooled.llr, np.median(self._alone, axis=0) + self._naming.margin)
+        llr = np.minimum(pooled.llr, np.median(self._alone, axis=0) + self._naming.surcharge)
         # A face that changed too gradually to seem odd shows in the latest looks first.
         latest = np.max(list(self._alone)[-FEWEST:], axis=0)
         llr = np.where(latest < 0, np.minimum(llr, latest), llr)

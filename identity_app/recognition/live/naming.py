@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from identity_app.recognition.answers import Answer, Scores, decide
+from identity_app.models.embeddings import Templates
+from identity_app.models.recogniser import Recogniser
+from identity_app.recognition.answers import Answer, decide
+from identity_app.recognition.decision import Scores
 from identity_app.recognition.identity import Identity
-from identity_app.recognition.recogniser import Recogniser, Templates
 
-# A stream asks again and again, and each time a stranger may be lucky. So a name has to be earned
-# at this many times the user's strictness. A camera gives more chances than a microphone.
-STRICTER = {"face": 4, "voice": 2}
-SLACK = float(np.log(4))  # Once earned, it stays until this far under the usual LLR, or it would flicker.
+# A stream asks again and again, and each time a stranger may be lucky. So it is judged this many times as
+# strictly. A camera gives more chances than a microphone.
+CHANCES = {"face": 4, "voice": 2}
+SLACK = float(np.log(4))  # Once earned, a name stays until this far under the threshold, or it would flicker.
 
 
 class Naming:
@@ -26,26 +28,22 @@ class Naming:
         return self.answer.candidates[0].person if self.answer and self.answer.name else None
 
     def scores(self, probe: Templates) -> Scores:
-        return self._identity.roster(self._recogniser).scores(
-            probe, self._identity.settings.strangers_per_hundred
-        )
+        return self._identity.scores(self._recogniser, probe)
 
     @property
-    def margin(self) -> float:
-        """How much more than the threshold it takes to earn a name."""
-        rate = self._identity.settings.strangers_per_hundred / 100
-        threshold = self._recogniser.calibration.threshold
-        return float(threshold(rate / STRICTER[self._recogniser.kind]) - threshold(rate))
+    def surcharge(self) -> float:
+        """How much more than a file a stream needs to earn a name."""
+        recogniser, strictness = self._recogniser, self._identity.settings.strangers_per_hundred
+        return recogniser.threshold(strictness / CHANCES[recogniser.kind]) - recogniser.threshold(strictness)
 
     def judge(self, scores: Scores) -> None:
-        held = bool(len(scores.people)) and scores.people[scores.llr.argmax()] == self.person
-        threshold = max(scores.threshold - SLACK, 0) if held else scores.threshold + self.margin
-        names = self._identity.gallery.names
-        self.answer = decide(replace(scores, threshold=threshold), names, self._recogniser.kind)
+        held = len(scores.people) and scores.best == self.person
+        moved = replace(scores, threshold=scores.threshold + (-SLACK if held else self.surcharge))
+        self.answer = decide(moved, self._identity.gallery.names, self._recogniser.kind)
 
     def support(self, scores: Scores) -> float:
         """The LLR that `scores` give the named person."""
-        return float(scores.llr[scores.people == self.person].max(initial=-np.inf))
+        return -np.inf if (llr := scores.llr_of(self.person)) is None else llr
 
     def forget(self) -> None:
         self.answer = None

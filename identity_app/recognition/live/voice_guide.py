@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from identity_app.recognition.reading import Appearance, voices_in
-from identity_app.recognition.recogniser import Recogniser
+from identity_app.models.recogniser import Recogniser
+from identity_app.scanning.appearance import Detection
+from identity_app.scanning.speakers import voices_in
 from identity_app.voice.speech import SAMPLE_RATE, speech_seconds
 
 PASSAGE = (
@@ -35,14 +36,14 @@ class Recorded:
     def done(self) -> bool:
         return self.seconds >= WANTED_SECONDS
 
-    def appearances(self, recogniser: Recogniser) -> list[Appearance]:
+    def appearances(self, recogniser: Recogniser) -> list[Detection]:
         """The voice that speaks most, if there is enough speech."""
         voices = voices_in(lambda: [np.concatenate(self.blocks)], recogniser) if self.usable else []
         if len(voices) < 2:
             return voices
         main = max(voices, key=lambda voice: len(voice.samples[0]))
         crowd = f"There seem to be {len(voices)} voices. The one that speaks most was taken."
-        return [replace(main, advise=lambda: [*main.advice, crowd])]
+        return [replace(main, advice=(*main.advice, crowd))]
 
 
 class VoiceGuide:

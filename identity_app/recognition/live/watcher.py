@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from identity_app.face.portrait import Box
-from identity_app.recognition import library
+from identity_app.models import installed
+from identity_app.models.recogniser import Recogniser
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.looks import Looks
 from identity_app.recognition.live.tracking import Tracker
-from identity_app.recognition.recogniser import Recogniser
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +22,36 @@ class Sighting:
 
 
 class Watcher:
-    """All the `recognisers` see the faces that the first one's finder finds. By default there is one."""
+    """Follows faces from frame to frame, and names them as the evidence adds up.
+
+    Parameters
+    ----------
+    identity : Identity
+    recognisers : sequence of Recogniser, optional
+        All see the faces that the first one finds. By default, the one in use.
+    """
 
     def __init__(self, identity: Identity, recognisers: Sequence[Recogniser] = ()) -> None:
         self._identity = identity
         self._recognisers = recognisers or [identity.recogniser("face")]
-        self._tracker = Tracker(library.finder_for(self._recognisers[0].front_end))
+        self._tracker = Tracker(installed.finder_for(self._recognisers[0].front_end))
         self._looks: dict[int, list[Looks]] = {}
 
     def see(self, image: np.ndarray, time: float) -> list[Sighting]:
-        """The faces in an RGB frame, largest first. `time` is in seconds, and rises."""
+        """Take the next frame.
+
+        Parameters
+        ----------
+        image : ndarray of shape (height, width, 3)
+            RGB, as uint8.
+        time : float
+            In seconds. It rises.
+
+        Returns
+        -------
+        list of Sighting
+            The faces, largest first, each with its `track`, `box` and `answers`.
+        """
         tracks = self._tracker.update(image, time)
         self._looks = {
             track.number: self._looks.get(track.number)
@@ -40,9 +60,9 @@ class Watcher:
         }
         if present := [track for track in tracks if track.seen_at == time]:
             for index, recogniser in enumerate(self._recognisers):
-                codes = recogniser.encode([track.face.portrait for track in present])
-                for track, code in zip(present, codes, strict=True):
-                    self._looks[track.number][index].add(code, time)
+                embeddings = recogniser.embed([track.face.portrait for track in present])
+                for row, track in enumerate(present):
+                    self._looks[track.number][index].add(embeddings[[row]], time)
         return [
             Sighting(
                 track.number,

@@ -16,12 +16,10 @@ from PIL import Image
 from voices import speak
 
 from identity_app.face.finders import YuNetFinder
-from identity_app.face.networks import YUNET_FILE
-from identity_app.media.files import labelled_files
 from identity_app.media.recordings import RATE
-from identity_app.recognition import library
+from identity_app.models.registry import YUNET
 from identity_app.recognition.demo import PEOPLE, PROBES
-from identity_app.recognition.training.corpus import load_corpus
+from identity_app.training.dataset import Dataset
 
 PHOTOS, FPS = 4, 15
 WALLS = ("#dfe4ea", "#e9e2d6", "#d9e5e0", "#e4dfea")
@@ -58,11 +56,11 @@ CAPTIONS = {
 
 
 def fit(lfw: Path) -> FaceModel:
-    corpus = load_corpus("face", labelled_files(lfw), YuNetFinder(library.networks_folder() / YUNET_FILE))
-    chosen = frontal(corpus, corpus.people)
+    corpus, _ = Dataset.at("face", lfw).loaded(YuNetFinder(YUNET.path))
+    chosen = frontal(corpus, corpus.person)
     portraits = np.array([corpus[index] for index in chosen])
     vectors = np.array([vector(*each) for each in zip(portraits, shapes(portraits), strict=True)])
-    return FaceModel.fit(vectors, corpus.people[chosen])
+    return FaceModel.fit(vectors, corpus.person[chosen])
 
 
 class Studio:

@@ -9,12 +9,12 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtMultimedia import QAudioFormat, QCameraDevice
 from PySide6.QtWidgets import QComboBox
 
-from identity_app.gui.capture import device
-from identity_app.gui.capture.camera import Camera
-from identity_app.gui.capture.microphone import Microphone
-from identity_app.gui.capture.playback import Playback
-from identity_app.gui.capture.sound import ToMono
-from identity_app.gui.capture.worker import Worker
+from identity_app.devices import device
+from identity_app.devices.camera import Camera
+from identity_app.devices.microphone import Microphone
+from identity_app.devices.playback import Playback
+from identity_app.devices.sound import ToMono
+from identity_app.gui.worker import Worker
 from identity_app.media.recordings import RATE, video_frames
 from tests.gui.user import PATIENCE_MS
 from tests.live.scenes import hush, wall
@@ -111,7 +111,7 @@ def test_a_muted_and_then_a_dead_microphone_are_noticed(user, room, monkeypatch)
     room.freeze(False)
     room.say(hush(20))
     user.clicks("Try the microphone again")
-    user.waits(lambda: page.stream.hearing and not page.stream.microphone.problem)
+    user.waits(lambda: page.stream.scene.hearing and not page.stream.microphone.problem)
 
 
 @pytest.mark.parametrize("allowed", [True, False])

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtWidgets import QPushButton
 
 from identity_app.errors import UserError
-from identity_app.gui.capture.dialog import GuidedEnrolment
+from identity_app.gui.guided.dialog import GuidedEnrolment
 from identity_app.media.recordings import read_sound
 from identity_app.recognition.live import face_guide
 from tests import needs

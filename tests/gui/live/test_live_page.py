@@ -107,7 +107,7 @@ app = QApplication([])
 Webcam(pytest.MonkeyPatch(), fps=60).films(filmed(photo_of("Coral"), 5))
 window = open_window()
 stream = window.go_to("Live").stream
-stream.watched.connect(lambda: stream.sightings and window.close())
+stream.watched.connect(lambda: stream.scene.sightings and window.close())
 app.exec()
 """
 

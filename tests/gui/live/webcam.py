@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtMultimedia import QVideoFrame, QVideoFrameFormat, QVideoFrameInput
 from shiboken6 import isValid
 
-from identity_app.gui.capture.camera import Camera
+from identity_app.devices.camera import Camera
 
 
 class Webcam:

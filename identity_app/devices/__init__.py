@@ -1,0 +1,1 @@
+"""Qt's camera, microphone and playback as streams, with no widgets."""

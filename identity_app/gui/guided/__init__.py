@@ -1,0 +1,1 @@
+"""Guided enrolment from the camera and the microphone."""

@@ -1,0 +1,1 @@
+"""Recognisers: their parts, their files and downloads, and the registry of front-ends."""

@@ -1,0 +1,160 @@
+"""Every front-end: what it is, what it needs, and how it is made. A new one is a module and an entry here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pkgutil import resolve_name
+from typing import Any, Protocol
+
+import numpy as np
+
+from identity_app.errors import UserError
+from identity_app.gallery import Kind
+from identity_app.models.downloads import Download, networks_folder
+
+Shipped = Callable[[str], Any]
+"""Gives what ships with the app under a name: "aligner", or a recogniser's front-end."""
+
+
+class FrontEnd(Protocol):
+    def embed(self, samples: Sequence[np.ndarray], /) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train a back-end."""
+
+    back_end: str = "gaussian"
+    options: Mapping[str, Any] = field(default_factory=dict)  # for its estimator
+    n_components: int = 300  # principal axes kept
+    whitening: float = 0.1  # from 0, plain PCA, to 1, equal variance along every axis
+    normalise: bool = True  # length normalisation
+
+
+def named(path: str) -> Any:
+    """What `module:name` is in this package. OpenCV and librosa are slow to load, so all waits until now."""
+    return resolve_name(f"identity_app.{path}")
+
+
+def _cascade(shipped: Shipped) -> Any:
+    return named("face.finders:CascadeFinder")(shipped("aligner"))
+
+
+@dataclass(frozen=True, eq=False)
+class FrontEndType:
+    name: str
+    kind: Kind
+    title: str
+    stored_as: str  # its name in model files, which never changes
+    path: str  # of its class, as `named` takes it
+    recipe: Recipe  # chosen on people held out of the training sets
+    arguments: Callable[[Shipped], Sequence[Any]] = lambda _: ()  # for its class, as the app ships it
+    train: Callable[..., FrontEnd] | None = None  # learns it from `samples`, `noises=` and `progress=`
+    augment: bool = True  # whether its back-end learns from degraded views too
+    finder: Callable[[Shipped], Any] | None = None  # gives a `face.finders.Finder`
+    files: tuple[Download, ...] = ()  # Its class takes the `folder` that they are in.
+
+    @property
+    def ready(self) -> bool:
+        return all(each.path.is_file() for each in self.files)
+
+    def require(self) -> None:
+        if not self.ready:
+            raise UserError(
+                f"{self.title} is not here yet. Get it with: identity-app models download {self.kind}"
+            )
+
+
+def _train_ivectors(*samples: Any, **options: Any) -> Any:
+    return named("voice.training:train_front_end")(*samples, **options)
+
+
+YUNET = Download(
+    "opencv/face_detection_yunet",
+    "face_detection_yunet_2023mar.onnx",
+    232_589,
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
+SFACE = Download(
+    "opencv/face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    10_667_852,
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
+
+# The first of each kind is its default.
+_TYPES = (
+    FrontEndType(
+        "descriptor",
+        "face",
+        "Descriptor",
+        "DescriptorFrontEnd",
+        "face.descriptor:DescriptorFrontEnd",
+        Recipe(n_components=500),
+        lambda shipped: (shipped("aligner"), named("face.descriptor:LAYERS")),
+        finder=_cascade,
+    ),
+    FrontEndType(
+        "pixels",
+        "face",
+        "Pixels",
+        "PixelFrontEnd",
+        "face.pixels:PixelFrontEnd",
+        Recipe("prince-elder", {"n_identity": 200, "n_session": 200}, n_components=200),
+        finder=_cascade,
+    ),
+    FrontEndType(
+        "sface",
+        "face",
+        "SFace",
+        "SFaceFrontEnd",
+        "face.networks:SFaceFrontEnd",
+        Recipe(whitening=0),
+        lambda _: [str(networks_folder())],
+        augment=False,
+        finder=lambda _: named("face.finders:YuNetFinder")(YUNET.path),
+        files=(YUNET, SFACE),
+    ),
+    FrontEndType(
+        "ivector",
+        "voice",
+        "I-vector",
+        "IVectorFrontEnd",
+        "voice.front_ends:IVectorFrontEnd",
+        Recipe(whitening=1),
+        lambda shipped: attrgetter("models", "extractors", "fusion")(shipped("ivector")),
+        _train_ivectors,
+    ),
+    FrontEndType(
+        "supervector",
+        "voice",
+        "Supervector",
+        "SupervectorFrontEnd",
+        "voice.front_ends:SupervectorFrontEnd",
+        Recipe(),
+        lambda shipped: shipped("ivector").models[:1],
+        lambda *samples, **options: _train_ivectors(*samples, **options).supervector(),
+    ),
+)
+FRONT_ENDS = {each.name: each for each in _TYPES}
+
+
+def path_of(part: object) -> str:
+    """The inverse of `named`, for an object's class."""
+    return f"{type(part).__module__.removeprefix('identity_app.')}:{type(part).__name__}"
+
+
+def type_of(front_end: FrontEnd) -> FrontEndType:
+    return next(each for each in _TYPES if each.path == path_of(front_end))
+
+
+def types_of(kind: Kind) -> dict[str, FrontEndType]:
+    return {each.name: each for each in _TYPES if each.kind == kind}
+
+
+def type_named(kind: Kind, name: str | None) -> FrontEndType:
+    """With no `name`, the default."""
+    known = types_of(kind)
+    if name and name not in known:
+        raise UserError(f"There is no {kind} front-end called {name!r}. Choose one of: {', '.join(known)}.")
+    return known[name or next(iter(known))]

@@ -1,1 +1,0 @@
-"""From a folder of people to a recogniser: corpus, front-end, views, back-end, calibration."""

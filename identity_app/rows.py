@@ -1,0 +1,30 @@
+"""Tables whose named columns are arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+
+
+class Rows:
+    """A base for dataclasses of which every field has one entry per row."""
+
+    def __len__(self) -> int:
+        return len(self._columns()[0])
+
+    def __getitem__(self, rows: slice | np.ndarray | Sequence[int]) -> Self:
+        return type(self)(*(column[rows] for column in self._columns()))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part._columns() for part in parts), strict=True)))
+
+    def _columns(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]  # type: ignore[arg-type]
+
+
+def owners_of(parts: Iterable[Any]) -> np.ndarray:
+    """For each row of the parts, once they are joined: the index of the part that it came from."""
+    sizes = [len(part) for part in parts]
+    return np.repeat(np.arange(len(sizes)), sizes)

@@ -1,0 +1,1 @@
+"""From people's files to a recogniser: front-end, views, back-end, calibration and margin."""

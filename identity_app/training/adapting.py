@@ -1,0 +1,106 @@
+"""Adapting a recogniser to one camera or microphone, from a few people.
+
+Its front-end and reduction stay. Its back-end is the prior: it enters EM as imagined people, beside the
+user's real ones.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from identity_app.errors import UserError
+from identity_app.models.recogniser import Recogniser
+from identity_app.plda.base import OnIteration
+from identity_app.plda.evidence import Scorer
+from identity_app.plda.gaussian import Factors
+from identity_app.plda.statistics import People, SufficientStatistics
+from identity_app.training.margin import HeldOutModel, thirds, with_margin
+
+FEWEST_PEOPLE = 4  # so that some third of them holds a pair of strangers
+ITERATIONS = 6  # EM starts near its end here.
+IMAGINED_COUNT = 4.0  # samples of each imagined person
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What the recogniser's own model is worth, against the user's data."""
+
+    within: float = 1000  # samples, for how one person varies
+    between: float = 200  # people, for how people differ
+    mean: float = 1  # people, for the mean
+
+
+def adapt(
+    recogniser: Recogniser,
+    vectors: np.ndarray,
+    quality: np.ndarray,
+    labels: np.ndarray,
+    *,
+    on_iteration: OnIteration = None,
+) -> Recogniser:
+    """`vectors` and `quality` are what `Recogniser.embeddings` takes."""
+    scorer, person = recogniser.back_end.scorer, np.unique(labels, return_inverse=True)[1]
+    if not isinstance(scorer, Scorer) or len(scorer.means) > 1:
+        raise UserError("Only a recogniser with one PLDA model can be adapted. Start from a built-in one.")
+    if (repeated := int((np.bincount(person) > 1).sum())) < FEWEST_PEOPLE:
+        raise UserError(
+            f"Only {repeated} people have two usable files or more. "
+            f"Adapting needs {FEWEST_PEOPLE}, and does well from 20."
+        )
+    reduced = recogniser.back_end.reduce(vectors)
+
+    def adapted_to(rows: np.ndarray, on_iteration: OnIteration = None) -> Recogniser:
+        moved, shift = adapt_scorer(scorer, reduced[rows], person[rows], Prior(), on_iteration)
+        cohort = recogniser.calibration.cohort
+        return replace(
+            recogniser,
+            back_end=replace(recogniser.back_end, scorer=moved, generative=None),
+            calibration=replace(recogniser.calibration, cohort=(cohort + shift).astype(cohort.dtype)),
+        )
+
+    def without(held: np.ndarray) -> HeldOutModel:
+        model = adapted_to(~held)
+        return HeldOutModel(model, held, model.embeddings(vectors, quality))
+
+    return with_margin(adapted_to(np.arange(len(person)), on_iteration), map(without, thirds(person)), person)
+
+
+def adapt_scorer(
+    scorer: Scorer, reduced: np.ndarray, labels: np.ndarray, prior: Prior, on_iteration: OnIteration = None
+) -> tuple[Scorer, np.ndarray]:
+    """The new scorer, and how far the mean moved."""
+    whitener, basis = _own_space(scorer)
+    size = len(basis)
+    person = np.unique(labels, return_inverse=True)[1]
+    centred = People(reduced.astype(float) - scorer.means[0], person)
+    shift = centred.mean * len(centred) / (len(centred) + prior.mean)
+    people = People((centred.X - shift) @ whitener, person)
+    of_means = basis @ basis.T + np.eye(size) / IMAGINED_COUNT
+    statistics = replace(people.statistics(), means=people.means) + SufficientStatistics(
+        prior.within * np.eye(size),
+        prior.within,
+        np.sqrt(size) * np.linalg.cholesky(of_means).T,
+        np.full(size, IMAGINED_COUNT),
+        np.full(size, prior.between / size),
+    )
+    factors = Factors.of(basis, np.eye(size))
+    for _ in range(ITERATIONS):
+        log_likelihood, factors = factors.step(statistics)
+        if on_iteration:
+            on_iteration(log_likelihood / statistics.n_samples)
+    return replace(
+        scorer,
+        means=scorer.means + shift,
+        projections=(whitener @ factors.projection)[None],
+        variances=factors.variances[None],
+        whiteners=None if scorer.whiteners is None else (whitener @ factors.whitener)[None],
+    ), shift
+
+
+def _own_space(scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
+    """The map to the space in which W = I, and F there."""
+    projection, variances = scorer.projections[0].astype(float), scorer.variances[0].astype(float)
+    if scorer.whiteners is not None:
+        return scorer.whiteners[0], np.linalg.solve(scorer.whiteners[0], projection)
+    deviations = np.sqrt(variances[variances > 1e-9])
+    return projection[:, : len(deviations)] / deviations, np.diag(deviations)

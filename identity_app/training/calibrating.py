@@ -1,0 +1,76 @@
+"""Fitting a calibration to held-out trials."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from identity_app.errors import UserError
+from identity_app.models.calibration import Calibration, Curve, bent, terms
+from identity_app.plda.statistics import turns
+from identity_app.training.held_out import Observations
+
+COHORT = 1000  # Its best twentieth is then 50, as is usual in adaptive score normalisation.
+KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagree.
+WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
+RAREST_SEEN = 20  # strangers above the highest threshold that is measured
+
+
+def choose_cohort(reduced: np.ndarray, person: np.ndarray) -> np.ndarray:
+    """Spread over as many people as there are."""
+    order = np.argsort(turns(person) + np.random.default_rng(0).random(len(person)))
+    return reduced[order[:COHORT]].astype(np.float16)
+
+
+def calibrated(
+    draft: Calibration, known: Sequence[Observations], novel: Sequence[Observations]
+) -> Calibration:
+    """`draft` with its curve and thresholds.
+
+    `novel` trials are among people of a collection that the back-end has never met, as a user's own device
+    is new to it. Strangers look more alike there, so those count towards the thresholds too.
+    """
+    parts = [*known, *(replace(part, weight=0 * part.weight) for part in novel)]
+    trials = Observations.joined(parts)
+    if not trials.weight.any():
+        raise UserError(
+            "There is too little to calibrate on. Give at least six people, with two sessions each."
+        )
+    curve, llr = _fit_curve(trials)
+    strangers = llr[~trials.same & trials.shared]
+    rates = np.geomspace(0.2, min(RAREST_SEEN / len(strangers), 0.1), 12)
+    return replace(
+        draft, curve=curve, false_rates=tuple(rates), thresholds=tuple(_thresholds(strangers, rates))
+    )
+
+
+def _thresholds(strangers: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Simulations have fewer look-alikes than life has, so past 1% the tail may thin no faster than before.
+
+    But calibrated ratios never need more than one nat per factor e.
+    """
+    measured, (tenth, hundredth) = np.quantile(strangers, 1 - rates), np.quantile(strangers, [0.9, 0.99])
+    steady = hundredth + min((hundredth - tenth) / np.log(10), 1) * np.log(0.01 / rates)
+    return np.where(rates < 0.01, np.maximum(measured, steady), measured)
+
+
+def _fit_curve(trials: Observations) -> tuple[Curve, np.ndarray]:
+    both = np.vstack([trials.enrolled, trials.probes])
+    centre, deviation = both.mean(0, dtype=float), both.std(0, dtype=float) + 1e-6
+    sides = terms(trials.enrolled, centre, deviation) + terms(trials.probes, centre, deviation)
+    unit = float(trials.scores.std())
+    features = np.hstack([sides * (trials.scores[:, None] / unit), sides], dtype=float)
+    fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    weights = fitted.fit(features, trials.same, trials.weight).coef_.reshape(2, -1).T / (unit, 1)
+    llr = fitted.decision_function(features)
+    knee = _best_knee(llr, trials)
+    return Curve(centre, deviation, weights.astype(np.float32), knee), bent(llr, knee)
+
+
+def _best_knee(llr: np.ndarray, trials: Observations) -> float:
+    """Only a real change of session shows how unlike themselves people can be."""
+    real = trials.across_sessions
+    against, weight = np.where(trials.same[real], -1, 1), trials.weight[real]
+    costs = np.array([weight @ np.logaddexp(0, against * bent(llr[real], knee)) for knee in KNEES])
+    return float(KNEES[np.argmax(costs <= (1 + WORTHWHILE) * costs.min())])

@@ -1,0 +1,108 @@
+"""Fair trials among people whom a back-end has not seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from identity_app.models.recogniser import Recogniser
+from identity_app.rows import Rows, owners_of
+from identity_app.training.trials import Trials
+
+MOST_ENROLLED = 5  # as users enrol
+# For each template, so that people with many samples do not outweigh the rest.
+TARGETS_EACH, STRANGERS_EACH = 8, 24
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut(Rows):
+    """Reduced vectors, with all that decides which pairs of them make a fair trial."""
+
+    vectors: np.ndarray
+    quality: np.ndarray
+    person: np.ndarray
+    sample: np.ndarray
+    session: np.ndarray
+    source: np.ndarray  # Only people of one source meet: others would be too easy to tell apart.
+    device: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Observations(Rows):
+    """What calibration learns from: one row for each trial that was scored."""
+
+    scores: np.ndarray
+    enrolled: np.ndarray  # the conditions of each side
+    probes: np.ndarray
+    same: np.ndarray
+    shared: np.ndarray  # whether both sides came through one device
+    across_sessions: np.ndarray  # whether the template also meets its own person from another session
+    weight: np.ndarray  # so that nothing about a template alone hints at the answer
+
+
+def observe(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> Iterator[Observations]:
+    for source in np.unique(held.source):
+        here = held[held.source == source]
+        trials, embeddings = (
+            _fair_trials(here, rng),
+            recogniser.embeddings_of_reduced(here.vectors, here.quality),
+        )
+        (chosen, left), right, same = trials.templates(), trials.probes, trials.same
+        enrolled = recogniser.templates(embeddings[np.concatenate(chosen)], owners_of(chosen))
+        probes = recogniser.templates(embeddings)
+        shared = here.device[trials.enrolled] == here.device[right]
+        yield Observations(
+            recogniser.back_end.scorer.against(enrolled.evidence, np.float32)(probes.evidence)[left, right],
+            enrolled.conditions[left],
+            probes.conditions[right],
+            same,
+            shared,
+            np.bincount(left, same & (here.session[trials.enrolled] != here.session[right]))[left] > 0,
+            _weights(left, same, shared),
+        )
+
+
+def _fair_trials(held: HeldOut, rng: np.random.Generator) -> Trials:
+    """Templates of one to five samples, against the same people in other sessions and against strangers."""
+    people = [np.flatnonzero(held.person == person) for person in np.unique(held.person)]
+    chosen = [_enrolled(own, held, rng) for own in people]
+    opponents = [_opponents(each, own, held, rng) for each, own in zip(chosen, people, strict=True)]
+    pooled = {int(rows[0]): rows for rows in chosen}
+    enrolled, probes = np.array(list(pooled))[owners_of(opponents)], np.concatenate(opponents)
+    return Trials(enrolled, probes, held.person[enrolled] == held.person[probes], None, pooled)
+
+
+def _weights(template: np.ndarray, same: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    """Even odds for each template. Its strangers weigh as much through its own device as through others."""
+    kind = np.where(same, 0, 1 + shared)
+    counts = np.zeros((template.max() + 1, 3))
+    np.add.at(counts, (template, kind), 1)
+    sorts_of_stranger = np.count_nonzero(counts[:, 1:], axis=1)[template]
+    usable = (counts[template, 0] > 0) & (sorts_of_stranger > 0)
+    return usable / (counts[template, kind] * np.where(same, 1, sorts_of_stranger))
+
+
+def _enrolled(own: np.ndarray, held: HeldOut, rng: np.random.Generator) -> np.ndarray:
+    """Some of a person's samples from one device, leaving a session over to probe with where possible."""
+    first, spared = rng.choice(own), rng.choice(held.session[own])
+    alike = own[held.device[own] == held.device[first]]
+    if (others := alike[held.session[alike] != spared]).size:
+        alike = others
+    alike = rng.permutation(alike)
+    alike = alike[np.sort(np.unique(held.sample[alike], return_index=True)[1])]
+    return alike[: 1 if rng.random() < 0.5 else rng.integers(2, MOST_ENROLLED + 1)]
+
+
+def _opponents(enrolled: np.ndarray, own: np.ndarray, held: HeldOut, rng: np.random.Generator) -> np.ndarray:
+    same_device = held.device == held.device[enrolled[0]]
+    elsewhere = ~np.isin(held.session[own], held.session[enrolled]) | ~same_device[own]
+    strangers = held.person != held.person[enrolled[0]]
+
+    def some(rows: np.ndarray, most: int) -> np.ndarray:
+        return rng.choice(rows, min(most, len(rows)), replace=False)
+
+    return np.r_[
+        some(own[elsewhere & ~np.isin(held.sample[own], held.sample[enrolled])], TARGETS_EACH),
+        some(np.flatnonzero(strangers & same_device), STRANGERS_EACH),
+        some(np.flatnonzero(strangers & ~same_device), STRANGERS_EACH // 3),
+    ]

@@ -1,0 +1,61 @@
+"""The safety margin, which keeps strangers out of a recogniser that learnt from one camera or microphone.
+
+Among few people even the principal axes know each one, so calibration meets no true stranger. Models that
+were trained without some of the people show how much higher true strangers score.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from identity_app.models.embeddings import Embeddings
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.threshold import USUAL_STRICTNESS
+from identity_app.recognition.gallery_index import GalleryIndex
+
+TAIL = 0.05  # the share of scores to which an exponential is fitted
+MOST_HELD = 100  # people; more would only take them from training
+UNMEASURED = float(np.log(1000))  # for too few people to spare any: as much as nine or ten have needed
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutModel:
+    recogniser: Recogniser
+    held: np.ndarray  # whether each sample's person was left out of its training
+    embeddings: Embeddings  # of all the samples
+
+
+def thirds(person: np.ndarray) -> list[np.ndarray]:
+    """Three masks of samples, each of a third of the people who have several."""
+    repeated = np.random.default_rng(0).permutation(np.flatnonzero(np.bincount(person) > 1))
+    return [np.isin(person, repeated[start::3][:MOST_HELD]) for start in range(3)]
+
+
+def with_margin(recogniser: Recogniser, models: Iterable[HeldOutModel], person: np.ndarray) -> Recogniser:
+    """Stricter by as much as the held-out models needed, both for one stranger and for a whole gallery."""
+    measured = [_excesses(each, person) for each in models]
+    sizes = 1, len(np.unique(person))
+    needed = [
+        _needed(np.concatenate(each), size)
+        for each, size in zip(zip(*measured, strict=True), sizes, strict=False)
+    ]
+    # So few people can show that it must be stricter, but not that it may be laxer.
+    margin = recogniser.calibration.margin + max(max(needed, default=UNMEASURED), 0)
+    return replace(recogniser, calibration=replace(recogniser.calibration, margin=margin))
+
+
+def _excesses(model: HeldOutModel, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far unseen people score above the threshold: against each other, and against those it learnt."""
+    recogniser, held, unseen = model.recogniser, model.held, model.embeddings[model.held]
+    probes = recogniser.templates(unseen)
+    pairs = recogniser.llr(recogniser.templates(unseen, person[held]), probes)
+    apart = pairs[np.unique(person[held])[:, None] != person[held]]
+    scores = GalleryIndex(recogniser, model.embeddings[~held], person[~held]).scores(probes, USUAL_STRICTNESS)
+    return apart - recogniser.threshold(USUAL_STRICTNESS), (scores.llr - scores.threshold).ravel()
+
+
+def _needed(excess: np.ndarray, people: int) -> float:
+    """The quantile is too far out to be counted, so it comes from an exponential fitted to the tail."""
+    start, rate = np.quantile(excess, 1 - TAIL), USUAL_STRICTNESS / 100 / people
+    return float(start + (excess[excess >= start].mean() - start) * np.log(TAIL / rate))

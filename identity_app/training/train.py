@@ -1,0 +1,218 @@
+"""Training a whole recogniser from nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from identity_app.errors import UserError
+from identity_app.gallery import Kind
+from identity_app.media.files import AnyPath, expand
+from identity_app.models import installed
+from identity_app.models.calibration import Calibration
+from identity_app.models.embeddings import Embeddings
+from identity_app.models.recogniser import Recogniser
+from identity_app.models.registry import FRONT_ENDS, FrontEnd, FrontEndType, Recipe, type_named
+from identity_app.models.samples import recordings
+from identity_app.parallel import batched, parallel
+from identity_app.plda.base import OnIteration
+from identity_app.plda.statistics import turns
+from identity_app.progress import Progress, silent, track, within
+from identity_app.training.back_ends import Reduction, fit_back_end, fit_reduction, with_back_end
+from identity_app.training.calibrating import calibrated, choose_cohort
+from identity_app.training.channel_simulation import Axes, in_shared_channels
+from identity_app.training.dataset import Dataset
+from identity_app.training.held_out import HeldOut, Observations, observe
+from identity_app.training.margin import HeldOutModel, thirds, with_margin
+from identity_app.training.teaching import Lessons, learn, prepare_lessons
+from identity_app.training.views import Scenes, Views, embed_scenes, embed_views
+
+FOLDS = 3
+FEWEST_PEOPLE = 2 * FOLDS  # so that each fold holds a pair of strangers
+FEWEST_TO_SPARE = FEWEST_PEOPLE * 3 // 2  # a third of them
+MANY = 150  # people, from whom the calibration's own folds are true strangers and need no margin
+PEOPLE_PER_DEVICE = 60  # enough for the strangers of every template
+TEMPLATES, MOST_ROUNDS = 8000, 25  # per fold; each round enrols everyone once
+PLENTY_OF_PEOPLE = 1000  # with several files, so that calibration needs none who have only one
+TRAINING_SAMPLES = 40  # of one person, so that nobody's own variation passes for everyone's
+CALIBRATION_SAMPLES = {"face": 6, "voice": 16}  # of one person
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    recogniser: Recogniser
+    skipped: list[tuple[str, str]]
+    held_out: Callable[[], tuple[Recogniser, Dataset]]  # one like it, and people whom it has not seen
+
+
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    """A corpus as one front-end sees it. `person`, `session`, `source` and `fold` go by its samples."""
+
+    kind: Kind
+    front_end: FrontEnd
+    views: Views
+    scenes: Scenes
+    person: np.ndarray
+    session: np.ndarray
+    source: np.ndarray
+    fold: np.ndarray
+    lessons: Lessons | None = None
+
+
+def train(
+    data: Dataset,
+    *,
+    front_end: str | None = None,
+    back_end: str | None = None,
+    noises: Sequence[AnyPath] = (),
+    taught: bool = False,
+    progress: Progress = silent,
+    on_iteration: OnIteration = None,
+) -> Trained:
+    """`noises` are recordings to mix into speech. A `taught` descriptor learns its projection from SFace."""
+    entry = type_named(data.kind, front_end)
+    recipe = with_back_end(entry.recipe, back_end)
+    if taught and entry.name != "descriptor":
+        raise UserError("Only the face descriptor can be taught. Choose that front-end, or train untaught.")
+    teacher = installed.front_end_of(FRONT_ENDS["sface"]) if taught else None
+    sounds = [recordings().read_sound(path) for path in expand(noises)]
+    finder = installed.finder_for(installed.front_end_of(entry)) if entry.finder else None
+    data, skipped = data.loaded(finder, progress)
+
+    def learn_from(some: Dataset, progress: Progress, on_iteration: OnIteration = None) -> Recogniser:
+        about = f"{entry.title} with the {recipe.back_end} back-end, trained on {len(some.people):,} people"
+        return fit(embed(some, entry, sounds, progress, teacher), recipe, about, progress, on_iteration)
+
+    @cache
+    def without(third: int) -> HeldOutModel:
+        held, testing = thirds(data.person)[third], within(progress, "Testing")
+        model = learn_from(data.only(np.flatnonzero(~held)), testing)
+        batches = parallel(lambda rows: model.embed([data[row] for row in rows]), rows, "Embedding", testing)
+        return HeldOutModel(model, held, Embeddings.joined(batches))
+
+    def stricter(model: Recogniser, measured_on: Sequence[int]) -> Recogniser:
+        models = map(without, measured_on if can_spare else ())
+        return model if len(data.people) >= MANY else with_margin(model, models, data.person)
+
+    def held_out() -> tuple[Recogniser, Dataset]:
+        if not can_spare:
+            raise UserError(f"That needs {FEWEST_TO_SPARE} people with two usable files each.")
+        return stricter(without(0).recogniser, (1, 2)), data.only(np.flatnonzero(without(0).held))
+
+    rows, can_spare = batched(range(len(data))), (np.bincount(data.person) > 1).sum() >= FEWEST_TO_SPARE
+    return Trained(stricter(learn_from(data, progress, on_iteration), (0, 1, 2)), skipped, held_out)
+
+
+def embed(
+    corpus: Dataset,
+    entry: FrontEndType,
+    noises: Sequence[np.ndarray],
+    progress: Progress,
+    teacher: FrontEnd | None = None,
+) -> Embedded:
+    person = corpus.person
+    repeated = np.bincount(person, minlength=1) > 1
+    if repeated.sum() < FEWEST_PEOPLE:
+        raise UserError(
+            f"Only {repeated.sum()} people have two usable files or more. "
+            f"Training needs {FEWEST_PEOPLE}, and does well from a few hundred."
+        )
+    source = np.unique([item.collection for item in corpus.items], return_inverse=True)[1]
+    # Dealt like cards, so that every fold has its share of each source and of people with several files.
+    first = np.unique(person, return_index=True)[1]
+    place = np.argsort(np.lexsort((np.random.default_rng(0).random(len(first)), ~repeated, source[first])))[
+        person
+    ]
+    fold = place % FOLDS
+    devices = 1 + place // (PEOPLE_PER_DEVICE * FOLDS) * FOLDS + fold
+    devices[turns(person) >= CALIBRATION_SAMPLES[corpus.kind]] = 0
+    if repeated.sum() >= PLENTY_OF_PEOPLE:
+        devices[~repeated[person]] = 0
+    front_end = (
+        entry.train(corpus, noises=noises, progress=progress)
+        if entry.train
+        else installed.front_end_of(entry)
+    )
+    views = embed_views(front_end, corpus, noises, entry.augment, progress)
+    scenes = embed_scenes(front_end, corpus, devices, noises, progress)
+    lessons = prepare_lessons(front_end, teacher, corpus, fold, progress) if teacher else None
+    return Embedded(corpus.kind, front_end, views, scenes, person, corpus.session, source, fold, lessons)
+
+
+def fit(
+    data: Embedded,
+    recipe: Recipe,
+    description: str,
+    progress: Progress = silent,
+    on_iteration: OnIteration = None,
+) -> Recogniser:
+    """The back-end learns from everyone. Its calibration learns from back-ends that each left a fold out."""
+    progress("Finding the projection", 0, 0)
+    person = data.person[data.views.sample]
+    labels = person * (data.views.variant.max() + 1) + data.views.variant
+    reduction, vectors, scene_vectors = _reduced(data, labels, recipe)
+    kept = (turns(data.person) < TRAINING_SAMPLES)[data.views.sample]
+    scenes, of = data.scenes, data.scenes.sample
+    held = HeldOut(
+        scene_vectors,
+        scenes.quality,
+        data.person[of],
+        of,
+        data.session[of],
+        data.source[of],
+        scenes.device,
+    )
+
+    def trained_on(rows: np.ndarray, on_iteration: OnIteration = None) -> Recogniser:
+        back_end = fit_back_end(reduction, vectors[rows], labels[rows], recipe, on_iteration)
+        return Recogniser(
+            data.kind,
+            description,
+            data.front_end,
+            back_end,
+            Calibration(choose_cohort(vectors[rows], person[rows])),
+        )
+
+    rng = np.random.default_rng(0)
+
+    def trials_among(people: np.ndarray, held: HeldOut) -> Iterator[Observations]:
+        rows, unseen = kept & ~people[data.views.sample], held[people[held.sample]]
+        recogniser = trained_on(rows)
+        # Collections of speech have many people before one microphone. Those of photos have no such thing.
+        axes = Axes.of(vectors[rows], labels[rows]) if data.kind == "face" else None
+        for _ in range(min(TEMPLATES // len(np.unique(unseen.person)) + 1, MOST_ROUNDS)):
+            met = in_shared_channels(unseen, axes, recipe.normalise, rng) if axes else unseen
+            yield from observe(recogniser, met, rng)
+
+    progress("Training the back-end", 0, 0)
+    whole = trained_on(kept, on_iteration)
+    folds = track([data.fold == fold for fold in range(FOLDS)], "Calibrating", progress)
+    known = [part for people in folds for part in trials_among(people, held)]
+    collections = track(_collections(data), "Leaving each collection out", progress)
+    novel = [part for people in collections for part in trials_among(people, held[held.device == 0])]
+    return replace(whole, calibration=calibrated(whole.calibration, known, novel))
+
+
+def _collections(data: Embedded) -> list[np.ndarray]:
+    """The samples of each source that has people to calibrate on, and leaves enough others to train on."""
+    repeated = np.bincount(data.person)[data.person] > 1
+    return [
+        own
+        for own in data.source == np.unique(data.source)[:, None]
+        if min(len(np.unique(data.person[side & repeated])) for side in (own, ~own)) >= FEWEST_PEOPLE
+    ]
+
+
+def _reduced(data: Embedded, labels: np.ndarray, recipe: Recipe) -> tuple[Reduction, np.ndarray, np.ndarray]:
+    """The reduction, and the views and scenes as it gives those of people who are new to it."""
+    if data.lessons is None:
+        reduction = fit_reduction(data.views.vectors, labels, recipe)
+        return reduction, reduction(data.views.vectors), reduction(data.scenes.vectors)
+    reduction, held_out = learn(data.lessons, data.fold, recipe.normalise)
+
+    def unseen(rows: Views | Scenes) -> np.ndarray:
+        return np.choose(data.fold[rows.sample, None], [each(rows.vectors) for each in held_out])
+
+    return reduction, unseen(data.views), unseen(data.scenes)
