@@ -31,7 +31,7 @@ def filterbanks(sound: np.ndarray, bins: int = 80, taper: str = "povey") -> np.n
     frames[:, 1:] -= PRE_EMPHASIS * frames[:, :-1]
     frames[:, 0] *= 1 - PRE_EMPHASIS
     frames *= TAPERS[taper].astype(np.float32)
-    return np.log(np.maximum(np.abs(fft.rfft(padded)) ** 2 @ _triangles(bins), FLOOR))
+    return np.log(np.maximum(np.abs(fft.rfft(padded)) ** 2 @ mel_triangles(bins, N_FFT), FLOOR))
 
 
 def levelled_filterbanks(
@@ -48,8 +48,8 @@ def embed_in_pieces(speech: np.ndarray, network: Callable[[np.ndarray], np.ndarr
 
 
 @cache
-def _triangles(bins: int) -> np.ndarray:
+def mel_triangles(bins: int, n_fft: int) -> np.ndarray:
     """(frequencies, bins). Unlike librosa's, they are straight on the mel scale, and all peak at 1."""
-    mels = np.log1p(fft.rfftfreq(N_FFT, 1 / SAMPLE_RATE) / 700)
+    mels = np.log1p(fft.rfftfreq(n_fft, 1 / SAMPLE_RATE) / 700)
     edges, step = np.linspace(np.log1p(LOWEST_HERTZ / 700), mels[-1], bins + 2, retstep=True)
     return np.maximum(1 - np.abs(mels[:, None] - edges[1:-1]) / step, 0).astype(np.float32)

@@ -2,9 +2,11 @@
 
 Speech is what stands out from the steady background and lies near a vowel. A vowel is a comb of
 harmonics at a human pitch that keeps changing: noise has no comb, a tone has one tooth, and a
-buzzer does not change. Every test is a ratio, so the level of the sound does not matter.
+buzzer does not change. Cries, engines and tunes pass these rules too, so a small network has a veto.
+Every test is a ratio, so the level of the sound does not matter.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
@@ -13,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from identity_app.voice.spectrum import SAMPLE_RATE, background_frames, decibels, power_spectra, standardise
+from identity_app.voice.speech_network import shipped_network, speech_features
 
 __all__ = ["SAMPLE_RATE", "find_speech", "speech_only", "speech_seconds"]
 
@@ -34,15 +37,25 @@ MOST_LIKENESS = 0.995
 LEAST_VOWEL_SHARE = 0.1
 VOWEL_REACH, MARGIN = 20, 2  # In frames: how far consonants lie from a vowel, and what is kept around them.
 
+# The network's probability is averaged over about a sentence. Sure speech vouches for what is doubtful
+# around it, such as a sob, a drawl or a laugh, but not for what is plainly something else.
+SENTENCE_REACH, VOUCHING_REACH = 75, 300  # In frames.
+SURE, DOUBTFUL = 0.65, 0.02  # From benchmarks/not_speech.py, on all but its test-only set.
+DOUBTING_FRAMES = 5  # Count as not speech in every average, so that a lone blip is never sure.
 
-def find_speech(sound: np.ndarray) -> np.ndarray:
-    """(n, 2) start and end sample indices of the stretches of speech."""
+Network = Callable[[np.ndarray], np.ndarray]
+
+
+def find_speech(sound: np.ndarray, network: Network | None = None) -> np.ndarray:
+    """(n, 2) start and end sample indices of the stretches of speech. `network` replaces the shipped one."""
     n_frames = (len(sound) - WINDOW) // HOP + 1
     if n_frames < FEWEST_FRAMES:
         return np.zeros((0, 2), int)
     cuts = np.linspace(0, n_frames, max(1, round(n_frames / BLOCK_FRAMES)) + 1).astype(int)
     blocks = (sound[start * HOP : (end - 1) * HOP + WINDOW] for start, end in pairwise(cuts))
-    speech = _widen(np.concatenate([_speech_frames(block) for block in blocks]), MARGIN)
+    judged = [_judged(block, network or shipped_network()) for block in blocks]
+    voiced, probability = map(np.concatenate, zip(*judged, strict=True))
+    speech = _widen(_believed(voiced, probability), MARGIN)
     edges = np.flatnonzero(np.diff(speech, prepend=False, append=False))
     return edges.reshape(-1, 2) * HOP + (WINDOW - HOP) // 2
 
@@ -56,7 +69,20 @@ def speech_seconds(sound: np.ndarray) -> float:
     return float(np.diff(find_speech(sound)).sum() / SAMPLE_RATE)
 
 
-def _speech_frames(sound: np.ndarray) -> np.ndarray:
+def _believed(voiced: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    belief = _count_near(voiced * probability, SENTENCE_REACH) / (
+        _count_near(voiced, SENTENCE_REACH) + DOUBTING_FRAMES
+    )
+    return voiced & (belief > DOUBTFUL) & _widen(voiced & (belief > SURE), VOUCHING_REACH)
+
+
+def _judged(sound: np.ndarray, network: Network) -> tuple[np.ndarray, np.ndarray]:
+    voiced, features = describe(sound)
+    return voiced, network(features)
+
+
+def describe(sound: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each frame, whether the rules take it for speech, and what the network gets to see."""
     power = power_spectra(standardise(sound), window=WINDOW, hop=HOP, n_fft=N_FFT)
     power[:, :LOWEST_BIN] = 0
     background = power[background_frames(power.sum(axis=1))].mean(axis=0)
@@ -65,18 +91,24 @@ def _speech_frames(sound: np.ndarray) -> np.ndarray:
     # The tenth loudest frame stands for the peak, so that a click does not.
     peak = np.sort(level)[-FEWEST_FRAMES]
     loud = level > max(decibels(background.sum()) + OVER_BACKGROUND_DB, peak - BELOW_PEAK_DB)
-    vowels = loud & _periodic(power) & _rich_and_changing(foreground)
+    ripples = _ripples(power)
+    vowels = loud & _periodic(ripples) & _rich_and_changing(foreground)
     # A clatter passes for a vowel now and then; speech is full of them.
     dense = _count_near(vowels, 2 * VOWEL_REACH) > LEAST_VOWEL_SHARE * _count_near(loud, 2 * VOWEL_REACH)
-    return loud & _widen(vowels & dense, VOWEL_REACH)
+    return loud & _widen(vowels & dense, VOWEL_REACH), speech_features(power, ripples)
 
 
-def _periodic(power: np.ndarray) -> np.ndarray:
-    """Whether the spectrum ripples at a human pitch, and at nearly the same in the frames either side."""
+def _ripples(power: np.ndarray) -> np.ndarray:
+    """(frames, periods): how strongly the spectrum ripples at each human pitch."""
     compressed = np.sqrt(np.sqrt(power[:, :PITCH_BINS]))
     ripple = compressed - _around(compressed, 10, axis=1, mode="reflect").mean(axis=0)
     by_period = fft.irfft(ripple, 256, norm="forward")[:, PITCH_PERIODS] / 2
-    strong = by_period > LEAST_PERIODICITY * compressed.sum(axis=1, keepdims=True)
+    return by_period / (compressed.sum(axis=1, keepdims=True) + 1e-20)
+
+
+def _periodic(ripples: np.ndarray) -> np.ndarray:
+    """Whether there is a pitch, and nearly the same in the frames either side."""
+    strong = ripples > LEAST_PERIODICITY
     nearly = _around(strong, 1, axis=1).max(axis=0)
     return _around(nearly, 1).min(axis=0).max(axis=1)
 
@@ -103,7 +135,8 @@ def _around(
 
 
 def _count_near(marked: np.ndarray, frames: int) -> np.ndarray:
-    return _around(marked, frames).sum(axis=0)
+    totals = np.cumsum(np.pad(marked, (frames + 1, frames)), dtype=float)
+    return totals[2 * frames + 1 :] - totals[: len(marked)]
 
 
 def _widen(marked: np.ndarray, frames: int) -> np.ndarray:

@@ -1,4 +1,5 @@
 import subprocess
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal
 
+from identity_app.media.recordings import read_sound
+from identity_app.paths import RESOURCES
 from identity_app.voice.speech import SAMPLE_RATE, find_speech, speech_only, speech_seconds
 from tests.needs import program, real_data
 from tests.voice.synthetic import noise, talk
@@ -48,6 +51,84 @@ def test_household_noise_is_not_speech(name):
     sound, _ = soundfile.read(real_data(f"noise/{name}.opus"), dtype="float32")
     assert speech_seconds(sound) < 0.3
     assert max(map(speech_seconds, np.array_split(sound, len(sound) // (2 * SAMPLE_RATE)))) < 0.7
+
+
+def by_rules_alone(sound):
+    return find_speech(sound, lambda features: np.full(len(features), 100.0))
+
+
+def melody(pitches, seconds):
+    """A reedy instrument with vibrato."""
+    hertz = np.resize(np.repeat(pitches, int(seconds * SAMPLE_RATE)), len(TIME)) * (1 + 0.02 * tone(6))
+    return signal.sawtooth(2 * np.pi * np.cumsum(hertz) / SAMPLE_RATE) * np.sin(np.pi * TIME / seconds) ** 2
+
+
+def barking():
+    along = TIME % 0.45 / 0.22
+    swell = np.sin(np.pi * along.clip(max=1))
+    throat = signal.sawtooth(2 * np.pi * np.cumsum(300 + 180 * swell) / SAMPLE_RATE) + 0.3 * noise(6)
+    return sum(signal.lfilter(*signal.iirpeak(f, 3, fs=SAMPLE_RATE), throat) for f in (800, 1700)) * swell
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [melody([220, 247, 262, 330, 294], 0.3), melody([131, 165, 147, 196], 0.4), barking()],
+    ids=["tune", "low tune", "barking"],
+)
+def test_what_has_vowels_by_the_rules_is_still_not_speech(sound):
+    sound = (sound + 0.003 * noise(6, seed=1)).astype(np.float32)
+    assert np.diff(by_rules_alone(sound)).sum() > 2 * SAMPLE_RATE
+    assert speech_seconds(sound) == 0
+
+
+@pytest.mark.parametrize("kind", ["things/baby-cry", "things/chainsaw", "things/clock-tick", "music"])
+def test_recorded_things_and_music_are_no_voice(kind):
+    assert max(speech_seconds(read_sound(path)) for path in real_data(f"sounds/{kind}").iterdir()) < 1
+
+
+def test_speech_does_not_vouch_for_the_music_before_it():
+    music = read_sound(real_data("sounds/music/jazz.opus"))[: 20 * SAMPLE_RATE]
+    speech = read_sound(RESOURCES / "demo/probes/slate.opus")
+    spans = find_speech(np.r_[music, speech])
+    assert spans.min() > len(music) - 3 * SAMPLE_RATE
+    assert np.diff(spans.clip(min=len(music))).sum() > 0.9 * len(speech_only(speech))
+
+
+def over_music(sound):
+    music = np.resize(read_sound(real_data("sounds/music/trumpet.opus")), len(sound))
+    return sound + music * sound.std() / music.std() * 10 ** (-10 / 20)
+
+
+CHANNELS = {
+    "clean": lambda sound: sound,
+    "telephone": lambda sound: signal.sosfilt(
+        signal.butter(8, (300, 3400), "band", fs=SAMPLE_RATE, output="sos"), sound
+    ),
+    "music": over_music,
+    "hall": lambda sound: signal.oaconvolve(sound, np.r_[20, noise(0.6) * np.logspace(0, -3, 9600)]),
+}
+
+
+# ASED's actors also wail at a baby's pitch. Under music, that is a limit which the network's card states.
+@pytest.mark.parametrize(
+    ("people", "style", "channel"),
+    [
+        *product(["nemo"], ["emotional"], CHANNELS),
+        *product(["ased"], ["calm"], CHANNELS),
+        ("ased", "emotional", "clean"),
+    ],
+)
+def test_the_network_spares_languages_that_it_never_heard(people, style, channel):
+    paths = sorted(real_data(f"voices/{people}").glob(f"*/{style}/00.opus"))[:8]
+    sounds = [CHANNELS[channel](read_sound(path)).astype(np.float32) for path in paths]
+    kept = [np.diff(find_speech(sound)).sum() / np.diff(by_rules_alone(sound)).sum() for sound in sounds]
+    assert np.mean(kept) > 0.95
+
+
+def test_the_demos_voices_keep_the_spans_that_the_rules_give():
+    for path in (RESOURCES / "demo").rglob("*.opus"):
+        sound = read_sound(path)
+        np.testing.assert_array_equal(find_speech(sound), by_rules_alone(sound))
 
 
 def test_most_of_a_read_passage_is_speech_even_second_by_second():
