@@ -1,9 +1,12 @@
 """How long work reports its progress, and is cancelled."""
 
+import signal
 from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TypeVar
 
 T = TypeVar("T")
+
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). It cancels the work by raising `Cancelled`."""

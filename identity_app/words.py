@@ -1,4 +1,29 @@
-"""Numbers as the window and the terminal both put them."""
+"""Numbers and names, as the window and the terminal both put them."""
+
+import unicodedata
+from difflib import SequenceMatcher
+
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of Persian, of Indic scripts and of emoji
+_OUR_WORDS = "unknown", "could be", "someone else"
+
+
+def is_hidden(letter: str) -> bool:
+    """Whether it shows nothing itself, and may break, reorder or recolour what follows."""
+    return unicodedata.category(letter) in ("Cc", "Cf", "Zl", "Zp") and letter not in _JOINERS
+
+
+def printable(text: str) -> str:
+    """One line, in which nothing is hidden."""
+    return text if text.isprintable() else "".join("\ufffd" if is_hidden(each) else each for each in text)
+
+
+def shown_name(name: str) -> str:
+    """In quotation marks if it might be read as one of our own answers, also in look-alike letters."""
+    plain = "".join(
+        each for each in unicodedata.normalize("NFKC", name).casefold() if each.isalpha() or each == " "
+    )
+    alike = any(SequenceMatcher(None, plain.strip()[: len(word)], word).ratio() > 0.7 for word in _OUR_WORDS)
+    return f"“{printable(name)}”" if alike else printable(name)
 
 
 def percent(probability: float) -> str:

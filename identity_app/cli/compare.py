@@ -76,8 +76,7 @@ def compare(
             Dataset.of_demo(kind) if demo else Dataset.of_gallery(kind, identity_at(context, gallery).gallery)
         )
     with checking_the_call():
-        for path in report or ():
-            exporting.writer_for(path)
+        exporting.check_outputs(report or (), scores, [data, train, trials, utt2spk, probe, *dataset.files])
         normalise = {"on": [True], "off": [False], "both": [True, False]}[length_norm]
         models = choose(
             dataset, _split(front_end), _split(back_end), normalise, _split(installed), _split(adapted)
@@ -100,9 +99,9 @@ def compare(
         for record in table.records(found):
             say_json(record)
     else:
-        say(f"{found.title}\n")
+        say(found.title, "")
         say_table(*table.as_text(found))
-        say("\n".join(["", found.verdict, "", *(f"- {line}" for line in found.statement)]))
+        say("", found.verdict, "", *(f"- {line}" for line in found.statement))
     for path in report or ():
         exporting.export(found, path)
         complain(f"Wrote {path}.")

@@ -20,7 +20,7 @@ def demo(
         if reason is None:
             launch.run(demo=True)
             return
-        complain(f"{reason}\nThe demo runs in the terminal instead.")
+        complain(*reason.splitlines(), "The demo runs in the terminal instead.")
     _in_terminal()
 
 
@@ -28,11 +28,11 @@ def _in_terminal() -> None:
     from identity_app.recognition.demo import demo_gallery
 
     with progress_bar() as progress, demo_gallery(progress) as shown:
-        say("Enrolled in a throw-away gallery. All of these people are synthetic.\n")
+        say("Enrolled in a throw-away gallery. All of these people are synthetic.", "")
         people = shown.identity.gallery.people()
         say_table(["Name", "Faces", "Voices"], [(each.name, each.faces, each.voices) for each in people])
         for probe in shown.probes:
-            say(f"\n{probe.caption}")
+            say("", probe.caption)
             answers = shown.identity.identify(probe.path)
             for answer in [*answers, *filter(None, [answers[-1].together])]:
                 say(f"  {describe(replace(answer, file=probe.path.name))}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from identity_app.cli.options import AsJson, GalleryFile, gallery_path
+from identity_app.cli.options import AsJson, GalleryFile, checking_the_call, gallery_path
 from identity_app.cli.terminal import progress_bar, say, say_json, say_table
 from identity_app.words import counted
 
@@ -70,12 +70,14 @@ def remove(
 def export(
     context: typer.Context,
     file: Path,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE if it exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export.")] = False,
     gallery: GalleryFile = None,
 ) -> None:
     """Write everyone to one file, which is itself a gallery."""
-    if file.exists() and not overwrite:
-        raise typer.BadParameter(f"{file} exists. Choose another name, or add --overwrite.")
+    from identity_app.gallery.store import EXPORT
+
+    with checking_the_call():
+        EXPORT.check(file, replace=overwrite)
     with progress_bar() as progress:
         written = _open(context, gallery).export_to(file, progress)
     say(f"Wrote {counted(written, 'sample')} to {file}.")

@@ -19,7 +19,11 @@ def list_models(as_json: AsJson = False) -> None:
     from identity_app.models.registry import type_of
     from identity_app.recognition.settings import Settings
 
-    settings, rows = Settings.load(), []
+    settings, rows = None, []
+    try:
+        settings = Settings.load()
+    except UserError as error:  # The list is needed to mend them.
+        complain(str(error))
     for name in installed.paths():
         try:
             model = installed.load(name)
@@ -28,7 +32,7 @@ def list_models(as_json: AsJson = False) -> None:
             continue
         state = (
             "in use"
-            if name == getattr(settings, model.kind)
+            if name == getattr(settings, model.kind, None)
             else "ready"
             if type_of(model.front_end).ready
             else "needs download"
@@ -72,6 +76,9 @@ def strictness(strangers: Annotated[float | None, typer.Argument(metavar="[STRAN
     """Show or set how many strangers in a hundred may get a name."""
     from identity_app.recognition.settings import Settings
 
-    with checking_the_call():
-        settings = Settings.load() if strangers is None else Settings.change(strangers_per_hundred=strangers)
-    say(f"Up to {settings.strangers_per_hundred:g} in a hundred strangers may get a name.")
+    if strangers is None:
+        strangers = Settings.load().strangers_per_hundred
+    else:
+        with checking_the_call():
+            Settings.change(strangers_per_hundred=strangers)
+    say(f"Up to {strangers:g} in a hundred strangers may get a name.")

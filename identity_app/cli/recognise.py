@@ -8,7 +8,7 @@ import typer
 
 from identity_app.cli.options import AsJson, Files, GalleryFile, checking_the_call, identity_at
 from identity_app.cli.terminal import complain, progress_bar, say, say_json
-from identity_app.words import counted, percent
+from identity_app.words import counted, percent, shown_name
 
 if TYPE_CHECKING:
     from identity_app.recognition import Answer, Enrolment, Identity
@@ -101,7 +101,7 @@ def cluster(
         grouping = identity_at(context, gallery, create=True).cluster(*files, progress=progress)
     for number, (members, name) in enumerate(zip(grouping.groups, grouping.names, strict=True), 1):
         if not as_json:
-            say(f"Person {number}" + (f": {name}" if name else ""))
+            say(f"Person {number}" + (f": {shown_name(name)}" if name else ""))
         for file, seen in members:
             if as_json:
                 say_json(
@@ -136,7 +136,11 @@ def describe(answer: "Answer") -> str:
     if not answer.scores:
         return f"{answer.file}: {answer.message}"
     where = _where(answer.appearance) if answer.appearance else "face and voice together"
-    who = f"{answer.name} ({percent(answer.candidates[0].probability)})" if answer.name else "unknown"
+    who = (
+        f"{shown_name(answer.name)} ({percent(answer.candidates[0].probability)})"
+        if answer.name
+        else "unknown"
+    )
     return f"{answer.file}: {who}, {where}" + (f". {answer.message}" if answer.message else "")
 
 

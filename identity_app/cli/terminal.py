@@ -1,7 +1,6 @@
 """Results to standard output, progress and complaints to standard error. Users' text is never markup."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,32 +8,33 @@ from time import monotonic
 from typing import Any
 
 from identity_app.progress import Progress
+from identity_app.words import printable
 
 PATIENCE_SECONDS = 0.7
 
 
-def say(line: str) -> None:
-    print(_harmless(line), flush=True)
+def say(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 def say_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
-def complain(line: str) -> None:
-    print(_harmless(line), file=sys.stderr, flush=True)
+def complain(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     from rich.cells import cell_len
 
-    cells = [list(map(str, row)) for row in (header, *rows)]
+    cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = (
         "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         for row in cells
     )
-    print("\n".join(_harmless(line.rstrip()) for line in lines))
+    say(*(line.rstrip() for line in lines))
 
 
 @contextmanager
@@ -79,8 +79,3 @@ def _started_bar() -> Any:
     bar.add_task("")
     bar.start()
     return bar
-
-
-def _harmless(line: str) -> str:
-    """A file's name may hold control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", line)

@@ -22,6 +22,9 @@ def train(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write it here instead of installing it.")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace your own model of that name, or in that file.")
+    ] = False,
     front_end: Annotated[
         str | None, typer.Option(help="descriptor, pixels or sface; ivector or supervector.")
     ] = None,
@@ -57,27 +60,34 @@ def train(
     from identity_app.evaluation.training import Job
     from identity_app.media.tables import read_text
     from identity_app.models import installed, model_file
+    from identity_app.models.recogniser import Recogniser
 
     if (folder.is_file() or kind == "aligner") and not output:
         raise typer.BadParameter("An aligner, or a back-end for vectors, needs --output FILE.")
     name = name or f"my-{kind}"
     with checking_the_call():
-        place = output or installed.place_for(name)
+        if output:
+            model_file.MODEL.check(output, [folder], replace=overwrite)
+        elif kind != "aligner":
+            installed.place_for(name, kind, replace=overwrite)
     data = Dataset.at("face" if kind == "aligner" else kind, folder, utt2spk)
     left_out = set(read_text(without).split()) if without else set()
     data = data.only(np.flatnonzero([item.person not in left_out for item in data.items]))
-    if kind == "aligner":
+    if kind == "aligner" and output:
         from identity_app.training.aligner import train_aligner_on
 
         with progress_bar() as progress:
-            model_file.save(train_aligner_on(data, progress), place)
+            model_file.save(train_aligner_on(data, progress), output)
         return say(f"Wrote {output}.")
     data = data.in_collections(people) if people else data
     with checking_the_call():
         job = Job(data, front_end, back_end, noise or (), taught, adapt, check)
     with progress_bar() as progress:
         outcome = job.run(progress)
-    outcome.model.save(place)
+    if isinstance(outcome.model, Recogniser) and not output:
+        installed.install(name, outcome.model, replace=overwrite)
+    elif output:
+        outcome.model.save(output)
     name_skipped(outcome.skipped)
     say(f"{outcome.model.description}.")
     if outcome.check:

@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from identity_app.errors import UserError
-from identity_app.paths import home, writing
+from identity_app.paths import home
+from identity_app.writing import writing
 
 Arrays = dict[str, np.ndarray]
 

@@ -55,6 +55,7 @@ class Comparison:
     skipped: list[tuple[str, str]]  # each file's name, and why
     entries: dict[str, Contender]  # by model name
     cached: bool  # whether what comes of it may be kept in the cache
+    listed: AnyPath | None  # the trial list that it followed
 
     def __getitem__(self, name: str) -> Result:
         return {result.name: result for result in self.results}[name]
@@ -206,7 +207,7 @@ def compare(
     if not finished:
         raise _all_failed(failures)
     finished.sort(key=lambda result: (result["eer"], result["cllr"]))
-    return Comparison(data, training, protocol, finished, failures, skipped, entries, use_cache)
+    return Comparison(data, training, protocol, finished, failures, skipped, entries, use_cache, trials)
 
 
 def _entries(

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +14,12 @@ from identity_app.evaluation.comparison import Comparison
 from identity_app.media.files import AnyPath
 from identity_app.media.tables import write_table
 from identity_app.models.samples import pack
-from identity_app.paths import RESOURCES, writing
+from identity_app.outputs import Inputs, Output, headed, marked
+from identity_app.paths import RESOURCES
 from identity_app.voice.spectrum import SAMPLE_RATE
 
 HEARD_SECONDS = 5
+_SCORES = Output("a list of scores", headed("enrolled", "probe", "same"))
 
 
 def export(comparison: Comparison, path: AnyPath) -> None:
@@ -30,16 +32,38 @@ def export(comparison: Comparison, path: AnyPath) -> None:
         Its extension names the form: .html for the report, .csv or .json for the table, .png or .svg for
         the plots.
     """
-    write = writer_for(path)
-    with writing(Path(path)) as partial:
+    output, write = _form_of(path)
+    with output.writing(path, _inputs(comparison)) as partial:
         write(comparison, partial)
 
 
-def writer_for(path: AnyPath) -> Callable[[Comparison, Path], object]:
-    writers = {".html": _report, ".csv": _table, ".json": _json, ".png": _plots, ".svg": _plots}
-    if Path(path).suffix.lower() not in writers:
-        raise UserError(f"{Path(path).name} names no format. End it in one of: {', '.join(writers)}.")
-    return writers[Path(path).suffix.lower()]
+def check_outputs(reports: Iterable[AnyPath], scores: AnyPath | None, inputs: Inputs) -> None:
+    """Refuse before the work what `export` and `export_scores` would refuse after it."""
+    wanted = [(_form_of(path)[0], path) for path in reports] + ([(_SCORES, scores)] if scores else [])
+    places = [output.check(path, inputs) for output, path in wanted]
+    if len(set(places)) < len(places):
+        raise UserError("Two outputs are one file. Give each a name of its own.")
+
+
+def _form_of(path: AnyPath) -> tuple[Output, Callable[[Comparison, Path], object]]:
+    forms = {
+        ".html": (Output("a report", marked(rb'<!doctype html>.*content="default-src')), _report),
+        ".csv": (Output("a table of results", headed("model", "standing")), _table),
+        ".json": (Output("a table of results", marked(rb'{\s*"data":.*"verdict":')), _json),
+        ".png": (Output("a plot", marked(rb"\x89PNG.*Matplotlib")), _plots),
+        ".svg": (Output("a plot", marked(rb"<\?xml.*Matplotlib")), _plots),
+    }
+    if Path(path).suffix.lower() not in forms:
+        raise UserError(f"{Path(path).name} names no format. End it in one of: {', '.join(forms)}.")
+    return forms[Path(path).suffix.lower()]
+
+
+def _inputs(comparison: Comparison) -> Inputs:
+    return [
+        *comparison.data.files,
+        *(comparison.training.files if comparison.training else ()),
+        comparison.listed,
+    ]
 
 
 def export_scores(comparison: Comparison, path: AnyPath) -> None:
@@ -48,7 +72,7 @@ def export_scores(comparison: Comparison, path: AnyPath) -> None:
     enrolled = [items[row].person if trials.pooled else items[row].name for row in trials.enrolled]
     columns = enrolled, [items[row].name for row in trials.probes], trials.same.astype(int)
     rows = zip(*columns, *(result.scores for result in comparison.results), strict=True)
-    with writing(Path(path)) as partial:
+    with _SCORES.writing(path, _inputs(comparison)) as partial:
         write_table(
             partial, ["enrolled", "probe", "same", *(result.name for result in comparison.results)], rows
         )

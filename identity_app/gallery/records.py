@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from identity_app.errors import UserError
+from identity_app.words import is_hidden
 
 Kind = Literal["face", "voice"]
 KINDS: tuple[Kind, Kind] = ("face", "voice")
@@ -37,9 +38,10 @@ class NewSample:
 
 
 def clean_name(name: str) -> str:
-    """One spelling for what looks the same: composed accents and single spaces."""
-    name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not name:
+    """One spelling for what looks the same: composed accents, single spaces and no marks of direction."""
+    letters = (each for each in name if not (is_hidden(each) and unicodedata.category(each) == "Cf"))
+    name = " ".join(unicodedata.normalize("NFC", "".join(letters)).split())
+    if not name.strip("\u200c\u200d "):
         raise UserError("The name is empty. Type a name.")
     if len(name) > LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise UserError(

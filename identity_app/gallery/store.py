@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
@@ -11,7 +11,8 @@ from sqlite3 import Connection
 from identity_app.errors import UserError
 from identity_app.gallery.database import check, create_or_check, transaction
 from identity_app.gallery.records import Kind, NewSample, Person, StoredSample, clean_name
-from identity_app.paths import home, writing
+from identity_app.outputs import Output
+from identity_app.paths import home
 from identity_app.progress import Progress, silent, track
 
 Undo = Callable[[], object]
@@ -22,7 +23,20 @@ _PEOPLE = """SELECT id, name,
     (SELECT count(*) FROM samples WHERE person = people.id AND kind = 'voice') FROM people"""
 _WHOLE_SAMPLES = """SELECT samples.id, person, name, kind, origin, source, added, data
     FROM samples JOIN people ON people.id = person JOIN contents ON sample = samples.id"""
+# As it is spelt, or else cleaned: an older version let more into a name.
+_CALLED = "WHERE name IN (?1, ?2) ORDER BY name = ?1 DESC"
 _AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def _is_unchanged_export(path: Path) -> bool:
+    """Once anyone has changed an export, it is a gallery in its own right."""
+    with suppress(UserError):
+        check(path)
+        return Gallery(path).revision() == 0
+    return False
+
+
+EXPORT = Output("an export that nobody has changed since", _is_unchanged_export)
 
 
 def default_path() -> Path:
@@ -61,7 +75,7 @@ class Gallery:
         Person or None
             Their `id`, `name`, and numbers of `faces` and `voices`. None if nobody has that name.
         """
-        return next(map(Person._make, self._query(f"{_PEOPLE} WHERE name = ?", clean_name(name))), None)
+        return next(map(Person._make, self._query(f"{_PEOPLE} {_CALLED}", name, clean_name(name))), None)
 
     def person(self, name: str) -> Person:
         """Like `find`, but raise `UserError` if nobody has that name.
@@ -160,10 +174,11 @@ class Gallery:
 
     def export_to(self, path: str | os.PathLike[str], progress: Progress = silent) -> int:
         """Write everyone to a new gallery file, without the cached vectors. Returns the samples written."""
-        if Path(path).exists() and Path(path).samefile(self.path):
-            raise UserError("That is the gallery itself. Export to another file.")
-        with writing(Path(path)) as partial:
-            return Gallery(partial).import_from(self.path, progress)
+        with EXPORT.writing(path, [self.path]) as partial:
+            written = Gallery(partial).import_from(self.path, progress)
+            with transaction(partial, write=True) as db:
+                db.execute("UPDATE revision SET number = 0")
+            return written
 
     def import_from(self, path: str | os.PathLike[str], progress: Progress = silent) -> int:
         """Add another gallery's people, all or none, joining those of one name. Returns the samples added."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from identity_app.errors import UserError
 from identity_app.gui.system import unavailable
+from identity_app.progress import STOP_SIGNALS
 
 if TYPE_CHECKING:
     from identity_app.gui.window import MainWindow
@@ -18,7 +19,7 @@ __all__ = ["open_window", "run", "unavailable"]
 def run(gallery: Path | None = None, *, demo: bool = False) -> None:
     """Show the window until it is closed. With no `gallery`, the one that was open last."""
     if reason := unavailable():
-        raise UserError(f"{reason}\nAll else works in the terminal: see identity-app --help.")
+        raise UserError(*reason.splitlines(), "All else works in the terminal: see identity-app --help.")
     import ssl  # noqa: F401  Before Qt loads the system's OpenSSL, which may be older than this Python needs.
 
     from PySide6.QtCore import QLoggingCategory, QTimer
@@ -28,7 +29,8 @@ def run(gallery: Path | None = None, *, demo: bool = False) -> None:
     app = QApplication(["identity-app"])
     app.setApplicationName("Identity")
     window = open_window(gallery, demo)
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    for stop in STOP_SIGNALS:
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
     app.exec()
 
 

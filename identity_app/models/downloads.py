@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from identity_app.errors import UserError
-from identity_app.paths import home, writing
+from identity_app.paths import home
 from identity_app.progress import Progress, silent
+from identity_app.writing import writing
 
 
 def networks_folder() -> Path:

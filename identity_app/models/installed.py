@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from identity_app.errors import UserError
+from identity_app.gallery import Kind
 from identity_app.models import model_file
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.registry import FrontEnd, FrontEndType, named, type_of
@@ -48,19 +49,33 @@ def usable() -> dict[str, Recogniser]:
     return found
 
 
-def install(name: str, recogniser: Recogniser) -> Path:
-    path = place_for(name)
-    recogniser.save(path)
-    return path
+def install(name: str, recogniser: Recogniser, *, replace: bool = False) -> None:
+    model_file.write(recogniser, place_for(name, recogniser.kind, replace=replace))
 
 
-def place_for(name: str) -> Path:
-    """Where a recogniser of this name would be installed."""
+def is_taken(name: str) -> bool:
+    return (home() / "models" / f"{name}.npz").exists()
+
+
+def place_for(name: str, kind: Kind, *, replace: bool = False) -> Path:
+    """Where a recogniser would be installed. It replaces another only on request, and one of its own kind."""
     if not re.fullmatch(r"\w[\w .-]{0,60}", name):
         raise UserError(f"{name!r} cannot name a recogniser. Use letters, digits, spaces and hyphens.")
     if (SHIPPED / f"{name.lower()}.npz").exists():
         raise UserError(f"{name!r} is a built-in recogniser. Choose another name.")
+    if is_taken(name) and not replace:
+        raise UserError(f"A recogniser is called {name!r} already. Choose another name, or add --overwrite.")
+    if (old := _kind_of(name)) not in (kind, None):
+        raise UserError(
+            f"{name!r} is a {old} recogniser, which a {kind} one cannot replace. Choose another name."
+        )
     return home() / "models" / f"{name}.npz"
+
+
+def _kind_of(name: str) -> Kind | None:
+    with suppress(UserError):  # It is missing or damaged.
+        return Recogniser.load(home() / "models" / f"{name}.npz").kind
+    return None
 
 
 @cache

@@ -12,11 +12,13 @@ import numpy as np
 from identity_app.errors import UserError
 from identity_app.models.downloads import networks_folder
 from identity_app.models.registry import FRONT_ENDS, named, path_of
-from identity_app.paths import writing
+from identity_app.outputs import Output, marked
+from identity_app.writing import writing
 
 T = TypeVar("T")
 
 FORMAT_VERSION = 2
+MODEL = Output("a model", marked(rb"PK.*header\.npy"))
 LARGEST_BYTES = 2_000_000_000
 
 # All that a file can name, and the class that stands for it today. The names on the left are the format,
@@ -50,6 +52,11 @@ def fingerprint(model: Any) -> str:
 
 
 def save(model: Any, path: Path) -> None:
+    write(model, MODEL.check(path))
+
+
+def write(model: Any, path: Path) -> None:
+    """`save`, also among the installed models."""
     tree, arrays = _taken_apart(model)
     header = {"format": FORMAT_VERSION, "fingerprint": _hash(tree, arrays), "model": tree}
     with writing(path) as partial, partial.open("wb") as file:

@@ -24,7 +24,7 @@ from identity_app.recognition.clustering import Grouping, Member, people_among
 from identity_app.recognition.decision import Scores
 from identity_app.recognition.enrolment import Enrolment
 from identity_app.recognition.gallery_index import GalleryIndex
-from identity_app.recognition.settings import Settings
+from identity_app.recognition.settings import MEND_RECOGNISER, Settings
 from identity_app.recognition.stored import stored
 from identity_app.recognition.verification import Verdict, verdict
 from identity_app.rows import owners_of
@@ -76,9 +76,17 @@ class Identity:
     def recogniser(self, kind: Kind) -> Recogniser:
         name = getattr(self.settings, kind)
         with self._loading:
-            if name not in self._loaded:
-                self._loaded[name] = installed.ready(name)
+            if name not in self._loaded or self._loaded[name].kind != kind:
+                self._loaded[name] = self._chosen(kind, name)
             return self._loaded[name]
+
+    def _chosen(self, kind: Kind, name: str) -> Recogniser:
+        if name in installed.paths() and (recogniser := installed.ready(name)).kind == kind:
+            return recogniser
+        where = f" in {Settings.path()}" if self._saves_settings else ""
+        raise UserError(
+            f"The settings{where} name {name!r}, which is no {kind} recogniser. {MEND_RECOGNISER}"
+        )
 
     def use(self, name: str, progress: Progress = silent) -> None:
         """Change to a recogniser. The gallery is embedded first: interrupted, nothing changes."""
@@ -93,7 +101,8 @@ class Identity:
     def _change(self, **changes: Any) -> None:
         if self._saves_settings:
             Settings.change(**changes)
-        self.settings = replace(self.settings, **changes)
+        if "settings" in vars(self):  # Otherwise they are read when they are needed.
+            self.settings = replace(self.settings, **changes)
 
     def index(self, recogniser: Recogniser, progress: Progress = silent) -> GalleryIndex:
         """The gallery as it is now, prepared for this recogniser."""

@@ -1,7 +1,5 @@
 """Training the built-in finder's landmark regressor, from landmarks that YuNet labels."""
 
-from pathlib import Path
-
 from identity_app.face.aligner_training import train_aligner
 from identity_app.face.alignment import Aligner
 from identity_app.face.finders import YuNetFinder
@@ -13,7 +11,7 @@ from identity_app.training.dataset import Dataset
 
 def train_aligner_on(data: Dataset, progress: Progress) -> Aligner:
     FRONT_ENDS["sface"].require()
-    photos = (read_photo(item.source) for item in data.items if isinstance(item.source, Path))
+    photos = map(read_photo, data.files)
     return train_aligner(
         [each for each in photos if each is not None], YuNetFinder(YUNET.path), progress=progress
     )

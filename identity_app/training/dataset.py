@@ -138,6 +138,10 @@ class Dataset(Sequence[np.ndarray]):
         ]
         return replace(usable, packed=[each for each in results if isinstance(each, bytes)]), skipped
 
+    @property
+    def files(self) -> list[Path]:
+        return [item.source for item in self.items if isinstance(item.source, Path)]
+
     @cached_property
     def people(self) -> np.ndarray:
         """The names, sorted."""

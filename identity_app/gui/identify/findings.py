@@ -10,6 +10,7 @@ from identity_app.recognition.fusion import pair_among
 from identity_app.recognition.identity import Identity
 from identity_app.scanning.appearance import Appearance
 from identity_app.scanning.scanner import Source
+from identity_app.words import shown_name
 
 
 @dataclass(eq=False)
@@ -24,9 +25,9 @@ class Finding:
             return "No agreement"
         if self.answer.could_be:
             return f"Could be {self.answer.could_be}"
-        return self.answer.name or {"unknown": "Unknown", "nothing": "Nobody found"}.get(
-            self.answer.status, "Cannot be used"
-        )
+        if self.answer.name:
+            return shown_name(self.answer.name)
+        return {"unknown": "Unknown", "nothing": "Nobody found"}.get(self.answer.status, "Cannot be used")
 
     @property
     def appearance(self) -> Appearance | None:

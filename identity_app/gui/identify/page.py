@@ -98,7 +98,7 @@ class IdentifyPage(Page):
         self._zone.dropped.connect(self.take)
         self.probes.picked.connect(self._try_probe)
         self.found.picked.connect(self._show)
-        self.card.confirmed.connect(lambda: self._enrol(self._chosen, self._chosen.title))
+        self.card.confirmed.connect(lambda: self._enrol(self._chosen, self._chosen.answer.candidates[0].name))
         self.card.naming.connect(self._ask_name)
         self.card.pairing.connect(self._pair)
         for stage in self.stages:

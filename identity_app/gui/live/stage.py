@@ -10,6 +10,7 @@ from identity_app.gui import theme
 from identity_app.gui.capture.viewfinder import Viewfinder
 from identity_app.gui.widgets.picture import draw_box
 from identity_app.recognition.live.watcher import Sighting
+from identity_app.words import shown_name
 
 GLIDE = 0.5  # the share of the way to its new place that a box goes in a frame
 
@@ -44,4 +45,4 @@ class NamedViewfinder(Viewfinder):
 
 def _name(sighting: Sighting) -> str:
     answer = sighting.answers[0]
-    return answer.name or "Unknown" if answer else ""
+    return "" if not answer else shown_name(answer.name) if answer.name else "Unknown"

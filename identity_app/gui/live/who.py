@@ -7,7 +7,7 @@ from identity_app.gui.portraits import Portraits
 from identity_app.gui.views.avatar import Avatar
 from identity_app.gui.widgets.basics import STRETCH, Elided, column, row, styled, tooltip
 from identity_app.recognition.answers import Answer
-from identity_app.words import percent
+from identity_app.words import percent, shown_name
 
 
 class Who(QWidget):
@@ -24,7 +24,7 @@ class Who(QWidget):
         if answer.name:
             best = answer.candidates[0]
             self._avatar.show_person(best.person, best.name)
-            self._say(best.name, detail or f"{percent(best.probability)} sure", "good")
+            self._say(shown_name(best.name), detail or f"{percent(best.probability)} sure", "good")
         else:
             self._avatar.show_image(None, "circle-question-mark")
             self._say(unnamed, detail or answer.message or "Nobody enrolled fits", theme.level(answer.status))

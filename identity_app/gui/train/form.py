@@ -83,7 +83,7 @@ class TrainingForm(Card):
             from identity_app.evaluation.training import Dataset, Job
 
             if not on_vectors:
-                installed.place_for(name)  # A bad name is better refused now than after the work.
+                installed.place_for(name, kind, replace=True)  # A bad name is better refused before the work.
             return Job(Dataset.at(kind, path), **options).run(progress, on_iteration)
 
         return run

@@ -21,6 +21,7 @@ from identity_app.gui.widgets.basics import (
     row,
     tooltip,
 )
+from identity_app.gui.widgets.dialogs import Dialog
 from identity_app.gui.widgets.files import Drops, choose_where_to_save
 from identity_app.gui.widgets.page import EmptyState, Page
 from identity_app.gui.widgets.progress import ProgressStrip
@@ -111,13 +112,18 @@ class TrainPage(Page):
                     head.setToolTip(tooltip(each.meaning))
                     self._figures.addWidget(head, 0, place)
 
-    def _install(self, *, use: bool) -> None:
+    def _install(self, *, use: bool, replace: bool = False) -> None:
         assert self.outcome and isinstance(self.outcome.model, Recogniser)
         model, identity = self.outcome.model, self._workspace.identity
         name = self.form.name_for(model.kind)
+        if installed.is_taken(name) and not replace:
+            text = "The old one cannot be brought back. To keep both, cancel and type another name."
+            asking = Dialog(self, f"Replace the recogniser {name}?", text, accept="Replace")
+            asking.accepted.connect(lambda: self._install(use=use, replace=True))
+            return asking.open()
 
         def install(progress: Progress) -> None:
-            installed.install(name, model)
+            installed.install(name, model, replace=replace)
             # Under the name of the one in use, it is in use from now on either way.
             if use or name == getattr(identity.settings, model.kind):
                 identity.use(name, progress)

@@ -11,7 +11,7 @@ from identity_app.gui.portraits import Portraits
 from identity_app.gui.widgets.basics import fill
 from identity_app.gui.widgets.tiles import draw_avatar
 from identity_app.recognition.answers import Answer
-from identity_app.words import percent
+from identity_app.words import percent, shown_name
 
 ROW, FACE = 40, 30
 
@@ -39,7 +39,12 @@ class CandidateBars(QWidget):
         if answer and answer.stranger is not None:
             known = answer.status == "known"
             self.bars = [
-                Bar(each.person, each.name, each.probability, "good" if known and not rank else "faint")
+                Bar(
+                    each.person,
+                    shown_name(each.name),
+                    each.probability,
+                    "good" if known and not rank else "faint",
+                )
                 for rank, each in enumerate(answer.candidates[: self._most])
             ]
             self.bars.append(Bar(None, "Someone else", answer.stranger, "faint" if known else "warning"))

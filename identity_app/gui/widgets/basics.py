@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from identity_app.gui import icons
+from identity_app.words import printable
 
 L = TypeVar("L", bound=QBoxLayout)
 W = TypeVar("W", bound=QWidget)
@@ -65,7 +66,9 @@ class Elided(QLabel):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        shown = self.fontMetrics().elidedText(
+            printable(self.text()), Qt.TextElideMode.ElideRight, self.width() + 1
+        )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from identity_app.gui.widgets.dialogs import Dialog
+from identity_app.words import printable
 
 Remarks = Sequence[tuple[str, str]]
 """Each is a file, and what there is to say of it."""
@@ -17,7 +18,7 @@ def show_report(parent: QWidget, title: str, sections: dict[str, Remarks]) -> No
     for heading, remarks in sections.items():
         files_of: dict[str, list[str]] = {}
         for file, remark in remarks:
-            files_of.setdefault(remark, []).append(str(Path(*Path(file).parts[-2:])))
+            files_of.setdefault(remark, []).append(printable(str(Path(*Path(file).parts[-2:]))))
         paragraphs += [
             "\n      ".join([f"{heading}: {remark}", *files]) for remark, files in files_of.items()
         ]

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from identity_app.gui import icons, theme
 from identity_app.gui.widgets.basics import fill, styled, tooltip
 from identity_app.gui.widgets.images import draw_rounded
+from identity_app.words import printable
 
 Index = QModelIndex | QPersistentModelIndex
 Flag = QItemSelectionModel.SelectionFlag
@@ -159,7 +160,7 @@ def write(
     font.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
     painter.setFont(font)
     painter.setPen(theme.colour(role))
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(line.width()))
+    shown = painter.fontMetrics().elidedText(printable(text), Qt.TextElideMode.ElideRight, int(line.width()))
     painter.drawText(line, Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignVCenter, shown)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from identity_app.media.tables import write_table
-from identity_app.paths import writing
+from identity_app.outputs import Output, headed
 from identity_app.recognition.answers import BY, Answer
 
 GAP = timedelta(seconds=10)  # Someone who is back sooner than this never left.
@@ -54,5 +54,5 @@ class Log:
             ]
             for visit in self.visits
         )
-        with writing(path) as partial:
+        with Output("a log", headed(*COLUMNS[:3])).writing(path) as partial:
             write_table(partial, COLUMNS, rows)
