@@ -32,7 +32,16 @@ DOCUMENTED = [
     Identity,
     *(
         getattr(Identity, name)
-        for name in ("enroll", "enroll_folder", "identify", "together", "verify", "verify_name", "cluster")
+        for name in (
+            "enroll",
+            "enroll_folder",
+            "insist",
+            "identify",
+            "together",
+            "verify",
+            "verify_name",
+            "cluster",
+        )
     ),
     *with_methods(Watcher),
     *with_methods(Listener),

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from identity_app.cli.options import AsJson, GalleryFile, checking_the_call, gallery_path
-from identity_app.cli.terminal import progress_bar, say, say_json, say_table
+from identity_app.cli.options import AsJson, GalleryFile, checking_the_call, gallery_path, identity_at
+from identity_app.cli.terminal import complain, progress_bar, say, say_json, say_table
 from identity_app.words import counted
 
 if TYPE_CHECKING:
@@ -49,9 +49,12 @@ def merge(
     gallery: GalleryFile = None,
 ) -> None:
     """Give the samples of the first people to the last."""
-    opened = _open(context, gallery)
-    opened.merge([opened.person(name).id for name in names], opened.person(into).id)
+    identity = identity_at(context, gallery)
+    person = identity.gallery.person
+    merged = identity.merge([person(name).id for name in names], person(into).id)
     say(f"Merged {', '.join(names)} into {into}.")
+    for remark in merged.remarks:
+        complain(remark)
 
 
 @app.command()
@@ -85,13 +88,15 @@ def export(
 
 @app.command("import")
 def import_people(context: typer.Context, file: Path, gallery: GalleryFile = None) -> None:
-    """Add the people of another gallery. Those of one name are joined."""
+    """Add the people of another gallery. Those of one name are joined, unless their samples disagree."""
     with progress_bar() as progress:
-        added = _open(context, gallery, create=True).import_from(file, progress)
-    say(f"Added {counted(added, 'sample')}.")
+        imported = identity_at(context, gallery, create=True).import_people(file, progress)
+    say(f"Added {counted(len(imported.added), 'sample')}.")
+    for remark in imported.remarks:
+        complain(remark)
 
 
-def _open(context: typer.Context, path: Path | None, create: bool = False) -> "Gallery":
+def _open(context: typer.Context, path: Path | None) -> "Gallery":
     from identity_app.gallery import Gallery
 
-    return Gallery(gallery_path(context, path, create=create))
+    return Gallery(gallery_path(context, path))

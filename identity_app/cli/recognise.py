@@ -25,6 +25,10 @@ def enroll(
     face: Annotated[
         int | None, typer.Option(min=1, help="In a group photo: which face, from the left.")
     ] = None,
+    voice: Annotated[bool, typer.Option("--voice", help="Also take the voice of a video.")] = False,
+    insist: Annotated[
+        bool, typer.Option("--insist", help="Also take what seems to be someone else's.")
+    ] = False,
     gallery: GalleryFile = None,
 ) -> None:
     """Add a person's photos, recordings or videos to the gallery."""
@@ -37,9 +41,11 @@ def enroll(
     identity = identity_at(context, gallery, create=True)
     with progress_bar() as progress:
         if folder:
-            enrolments = identity.enroll_folder(folder, progress=progress)
+            enrolments = identity.enroll_folder(folder, voice=voice, insist=insist, progress=progress)
         else:
-            enrolments = identity.enroll(str(name), *files or [], face=face, progress=progress)
+            enrolments = identity.enroll(
+                str(name), *files or [], face=face, voice=voice, insist=insist, progress=progress
+            )
     _report(enrolments)
     raise typer.Exit(any(each.problem for each in enrolments))
 
@@ -151,15 +157,20 @@ def _where(seen: "Appearance") -> str:
 
 
 def _report(enrolments: "list[Enrolment]") -> None:
+    from identity_app.recognition.enrolment import Doubt
+
     added: dict[str, list[str]] = {}
     for each in enrolments:
-        if each.problem:
+        for held in each.held:
+            option = "--voice" if held.doubt is Doubt.VIDEO_VOICE else "--insist"
+            complain(f"{each.file}: {held.message} If it is {each.name}'s, add {option}.")
+        if each.problem and not each.held:
             hint = " Add --face N, counting from the left." if each.choices else ""
             complain(f"{each.file}: skipped. {each.problem}{hint}")
-            continue
-        added.setdefault(each.name, []).extend(each.added.values())
-        for note in each.notes if each.added else ["This file is enrolled already."]:
-            complain(f"{each.file}: {note}")
+        elif not each.problem:
+            added.setdefault(each.name, []).extend(each.added.values())
+            for note in each.notes if each.added else ["This file is enrolled already."]:
+                complain(f"{each.file}: {note}")
     for name, kinds in added.items():
         faces, voices = (counted(kinds.count(kind), kind) for kind in ("face", "voice"))
         say(f"{name}: added {faces} and {voices}")

@@ -55,7 +55,7 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     try:
         # SQLite takes a Windows share as part of the path, not as the URI's host.
         uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri()) + "?mode=rw"
-        with closing(sqlite3.connect(uri, WAIT_SECONDS, uri=True, isolation_level=None)) as db:
+        with closing(sqlite3.connect(uri, timeout=WAIT_SECONDS, uri=True, isolation_level=None)) as db:
             db.executescript(
                 "PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
                 "PRAGMA temp_store = MEMORY; PRAGMA fullfsync = ON; PRAGMA page_size = 8192;"

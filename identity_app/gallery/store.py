@@ -172,28 +172,44 @@ class Gallery:
         with self._changing() as db:
             return self._remove(db, samples)
 
+    def withdraw(self, sample: int) -> list[NewSample]:
+        """Remove a sample, and give it as `add` would take it again."""
+        with self._changing() as db:
+            rows = db.execute(f"{_WHOLE_SAMPLES} WHERE samples.id = ?", (sample,)).fetchall()
+            self._remove(db, [sample])
+        return [NewSample(kind, data, origin, source) for *_, kind, origin, source, _, data in rows]
+
     def export_to(self, path: str | os.PathLike[str], progress: Progress = silent) -> int:
         """Write everyone to a new gallery file, without the cached vectors. Returns the samples written."""
         with EXPORT.writing(path, [self.path]) as partial:
-            written = Gallery(partial).import_from(self.path, progress)
+            written = len(Gallery(partial).import_from(self.path, progress))
             with transaction(partial, write=True) as db:
                 db.execute("UPDATE revision SET number = 0")
             return written
 
-    def import_from(self, path: str | os.PathLike[str], progress: Progress = silent) -> int:
-        """Add another gallery's people, all or none, joining those of one name. Returns the samples added."""
+    def import_from(
+        self,
+        path: str | os.PathLike[str],
+        progress: Progress = silent,
+        renamed: Mapping[int, str] | None = None,
+    ) -> list[int]:
+        """Add another gallery's people, all or none, joining those of one name. Returns the new samples' ids.
+
+        `renamed` gives other names to some of them, by their ids there.
+        """
         check(Path(path))
         if Path(path).samefile(self.path):
-            return 0
+            return []
         with transaction(Path(path)) as other, self._changing() as db:
             total = other.execute("SELECT count(*) FROM samples").fetchone()[0]
             rows = track(
                 other.execute(f"{_WHOLE_SAMPLES} ORDER BY samples.id"), "Copying samples", progress, total
             )
-            return sum(
-                _add(db, str(name), NewSample(kind, data, origin, source), added) is not None
-                for _, _, name, kind, origin, source, added, data in rows
+            ids = (
+                _add(db, (renamed or {}).get(person, str(name)), NewSample(kind, data, origin, source), added)
+                for _, person, name, kind, origin, source, added, data in rows
             )
+            return list(filter(None, ids))
 
     def _query(self, sql: str, *values: object) -> list:
         with transaction(self.path) as db:

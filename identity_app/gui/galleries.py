@@ -1,6 +1,7 @@
 """Creating, opening, exporting and importing galleries, and opening the demo's."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from identity_app.gui.widgets.files import choose_file, choose_where_to_save
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
+from identity_app.recognition.joining import Imported
 from identity_app.words import counted
 
 if TYPE_CHECKING:
@@ -65,16 +67,13 @@ class Galleries(QObject):
         if not path:
             return
 
-        def copy(progress: Progress) -> list[int]:
-            before = {each.id for each in identity.gallery.samples()}
-            identity.gallery.import_from(path, progress)
-            return [each.id for each in identity.gallery.samples() if each.id not in before]
-
-        def tell(added: list[int]) -> None:
+        def tell(imported: Imported) -> None:
             if identity is workspace.identity:
-                workspace.added(added, f"Imported {counted(len(added), 'sample')} from {path.name}.")
+                text = f"Imported {counted(len(imported.added), 'sample')} from {path.name}."
+                workspace.added(imported.added, text, imported.remarks)
 
-        self.strip.follow(tasks.start(self, copy, tell, workspace.complain), "Importing")
+        task = tasks.start(self, partial(identity.import_people, path), tell, workspace.complain)
+        self.strip.follow(task, "Importing")
 
     def start_demo(self) -> None:
         workspace = self._workspace

@@ -148,12 +148,14 @@ class Workspace(QObject):
             in_order=True,
         )
 
-    def changed(self, text: str, undo: Undo) -> None:
+    def changed(self, text: str, undo: Undo, remarks: Sequence[str] = ()) -> None:
         """Tell of a change that was made already."""
         self._undos.append((monotonic() + UNDO_SECONDS, undo))
         self._lapse.start()
         self.undo_changed.emit()
-        self.noticed.emit(Notice(text, "good", undoable=True))
+        self.noticed.emit(
+            Notice(" ".join([text, *remarks[:3]]), "warning" if remarks else "good", undoable=True)
+        )
         self.refresh()
 
     def enrolled(
@@ -162,12 +164,14 @@ class Workspace(QObject):
         text: str,
     ) -> None:
         """Tell of samples that were added, and offer to take them out again."""
-        self.added([sample for each in enrolments for sample in each.added], text)
+        samples = [sample for each in enrolments for sample in each.added]
+        if samples or not any(each.held for each in enrolments):
+            self.added(samples, text)
 
-    def added(self, samples: Sequence[int], text: str) -> None:
+    def added(self, samples: Sequence[int], text: str, remarks: Sequence[str] = ()) -> None:
         gallery = self.identity.gallery
         if samples:
-            self.changed(text, lambda: gallery.remove_samples(samples))
+            self.changed(text, lambda: gallery.remove_samples(samples), remarks)
         else:
             self.notify("Nothing was added: the gallery has this already.", "accent")
 

@@ -1,62 +1,109 @@
-"""Adding people: which face or voice of a file to take, and what to tell the user about it."""
+"""Which face or voice of a file to enrol, and what came of it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from enum import Enum
 from pathlib import Path
-from time import monotonic
-
-import numpy as np
+from typing import NamedTuple
 
 from identity_app.errors import UserError
-from identity_app.gallery import Gallery, Kind, NewSample, clean_name
-from identity_app.gallery.records import KINDS
+from identity_app.gallery import Kind, NewSample, clean_name
 from identity_app.media.files import digest
-from identity_app.models.recogniser import Recogniser
+from identity_app.models.embeddings import Embeddings
 from identity_app.models.samples import pack, unpack
-from identity_app.recognition.stored import stored
 from identity_app.scanning.appearance import Detection, Reading
 from identity_app.scanning.scanner import RecogniserOf
 
+# With less of a lead than this, the user has to say who is meant.
 MAIN_FACE = 1.5  # times as wide as any other
 MAIN_VOICE = 3.0  # times as long as all others
-MISFIT_LLR = -np.log(20)
-MISFIT_GAP = 4.0
-SAVE_SECONDS = 0.5
+
+
+class Doubt(Enum):
+    """Why a face or a voice is held back until the user insists. Each value is the wording."""
+
+    OTHER_MEMBER = "This {kind} seems to be {other}'s, so it was held back."
+    TWO_PEOPLE = "The files for {name} seem to hold more than one person, so this {kind} was held back."
+    VIDEO_VOICE = "The voice in a video may be anyone's, so it was held back."
+
+
+class Pending(NamedTuple):
+    """One face or voice, ready to be stored."""
+
+    kind: Kind
+    samples: list[NewSample]
+    embeddings: Embeddings
+
+
+class Held(NamedTuple):
+    pending: Pending
+    doubt: Doubt
+    message: str
 
 
 @dataclass(eq=False)
 class Enrolment:
-    """What came of one file."""
+    """What came of one file.
+
+    Attributes
+    ----------
+    file, name : str
+    problem : str or None
+        Why nothing was taken from it.
+    notes : list of str
+        Advice on what was taken.
+    added : dict
+        The kind of each new sample, by its id. Empty if the person had them already.
+    held : list of Held
+        What was held back, each with its `doubt` and `message`. `Identity.insist` stores it.
+    """
 
     file: str
     name: str
-    problem: str | None = None  # why nothing was taken from it
+    problem: str | None = None
     notes: list[str] = field(default_factory=list)
-    added: dict[int, Kind] = field(default_factory=dict)  # by sample id; empty if it was there already
+    added: dict[int, Kind] = field(default_factory=dict)
+    held: list[Held] = field(default_factory=list, repr=False)
     choices: tuple[Detection, ...] = field(default=(), repr=False)  # the faces, if the user has to pick one
-    pending: list[NewSample] = field(default_factory=list, repr=False)
+    pending: list[Pending] = field(default_factory=list, repr=False)
+    filmed: bool = False  # whether its voice came with a picture, and nobody has vouched for it
+
+    def hold(self, pending: Pending, doubt: Doubt, other: str = "") -> None:
+        self.pending = [each for each in self.pending if each is not pending]
+        self.held = [each for each in self.held if each.pending is not pending]
+        self.held.append(
+            Held(pending, doubt, doubt.value.format(kind=pending.kind, name=self.name, other=other))
+        )
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that the user should hear of a file that gave something."""
+        return [*(each.message for each in self.held), *self.notes]
 
 
 def prepare(
-    name: str, reading: Reading[Detection], recogniser_of: RecogniserOf, face: int | None = None
+    name: str,
+    reading: Reading[Detection],
+    recogniser_of: RecogniserOf,
+    face: int | None = None,
+    voice: bool = False,
 ) -> Enrolment:
-    """Choose and encode a file's samples. `face` counts faces from the left, from 1."""
-    enrolment = Enrolment(reading.file, name, reading.problem)
+    """Choose and embed a file's samples. `face` counts from 1 at the left. `voice` vouches for it."""
+    enrolment = Enrolment(reading.file, name, reading.problem, filmed=reading.kind == "face" and not voice)
     faces = tuple(sorted(reading.of("face"), key=lambda each: each.box or ()))
     if enrolment.problem:
         return enrolment
     try:
         enrolment.name = clean_name(name)
         chosen = list(_the_face(faces, face, enrolment))
-        if len(faces) < 2:
-            chosen += _the_voice(reading.of("voice"), enrolment)
-        elif reading.of("voice"):
-            enrolment.notes.append(
-                "The voice was left out, as it may be anyone's. Add a recording of this person."
-            )
         origin = digest(reading.file) + (f"/{face}" if face and len(faces) > 1 else "")
+        try:
+            chosen += _the_voice(reading.of("voice"), enrolment)
+        except UserError as error:
+            if not chosen:
+                raise
+            enrolment.notes.append(f"No voice was taken. {error}")
     except UserError as error:
         enrolment.problem = str(error)
         return enrolment
@@ -64,105 +111,30 @@ def prepare(
 
 
 def take(
-    enrolment: Enrolment, appearances: Iterable[Detection], recogniser_of: RecogniserOf, origin: str = ""
+    enrolment: Enrolment, found: Iterable[Detection], recogniser_of: RecogniserOf, origin: str = ""
 ) -> Enrolment:
-    """Make these appearances the enrolment's pending samples."""
+    """Make these faces and voices the enrolment's pending ones."""
     source = Path(enrolment.file).name.encode(errors="replace").decode()
-    for appearance in appearances:
-        kind, recogniser = appearance.kind, recogniser_of(appearance.kind)
-        packed = [pack(kind, sample) for sample in appearance.samples]
+    for each in found:
+        kind, recogniser = each.kind, recogniser_of(each.kind)
+        packed = [pack(kind, sample) for sample in each.samples]
         # A portrait is embedded as JPEG leaves it, so that embedding it again gives the same.
         embeddings = recogniser.embed(
-            [unpack(kind, data) for data in packed] if kind == "face" else appearance.samples
+            [unpack(kind, data) for data in packed] if kind == "face" else each.samples
         )
-        enrolment.notes += [advice for advice in appearance.advice if advice not in enrolment.notes]
-        enrolment.pending += [
+        samples = [
             NewSample(
                 kind,
                 data,
                 f"{origin}#{index}" if origin else hashlib.sha256(data).hexdigest(),
                 source,
-                {recogniser.fingerprint: embedding},
+                {recogniser.fingerprint: vector},
             )
-            for index, (data, embedding) in enumerate(zip(packed, embeddings.packed(), strict=True))
+            for index, (data, vector) in enumerate(zip(packed, embeddings.packed(), strict=True))
         ]
+        enrolment.pending.append(Pending(kind, samples, embeddings))
+        enrolment.notes += [advice for advice in each.advice if advice not in enrolment.notes]
     return enrolment
-
-
-def store(gallery: Gallery, enrolments: Iterable[Enrolment]) -> Iterator[Enrolment]:
-    """Yield each enrolment once it is safe on disk. A person's files go in all together or not at all."""
-    waiting: list[Enrolment] = []
-    saved_at = monotonic()
-    for _, of_one_person in groupby(enrolments, lambda enrolment: enrolment.name):
-        waiting += list(of_one_person)
-        if monotonic() - saved_at > SAVE_SECONDS:
-            yield from _commit(gallery, waiting)
-            waiting, saved_at = [], monotonic()
-    yield from _commit(gallery, waiting)
-
-
-def misfits(gallery: Gallery, recogniser: Recogniser, person: int) -> list[int]:
-    """The ids of the person's samples that look like someone other than the rest of them."""
-    embeddings, _, samples = stored(gallery, recogniser, person)
-    if len(samples) < 2:
-        return []
-    # A tenth is left out at a time: leaving out each sample in turn would cost samples³.
-    part = np.arange(len(samples)) % 10
-    llr = np.empty(len(samples))
-    for each in np.unique(part):
-        llr[part == each] = recogniser.llr(
-            recogniser.template(embeddings[part != each]), recogniser.templates(embeddings[part == each])
-        )[0]
-    # The better the rest agree, the less it takes to stand out.
-    return samples[llr < np.clip(np.median(llr) - MISFIT_GAP, MISFIT_LLR, 0)].tolist()
-
-
-def review(
-    gallery: Gallery,
-    enrolments: Sequence[Enrolment],
-    recogniser_of: RecogniserOf,
-    strangers_per_hundred: float,
-) -> None:
-    """Note new samples that do not fit their person, and new people who seem to be there already."""
-    for kind in KINDS:
-        added = {sample: each for each in enrolments for sample, its in each.added.items() if its == kind}
-        if not added:
-            continue
-        recogniser = recogniser_of(kind)
-        embeddings, owners, samples = stored(gallery, recogniser)
-        people, first, sizes = np.unique(owners, return_index=True, return_counts=True)
-        is_new = np.isin(samples, list(added))
-        for person in people[np.isin(people, owners[is_new]) & (sizes > 1)].tolist():
-            for sample in set(misfits(gallery, recogniser, person)) & added.keys():
-                added[sample].notes.append(
-                    f"This {kind} does not fit the others of {added[sample].name}. Check that it is theirs."
-                )
-        templates = recogniser.templates(embeddings, owners)
-        against, threshold = (
-            recogniser.against(templates),
-            recogniser.threshold(strangers_per_hundred, len(people)),
-        )
-        newcomers = np.flatnonzero(~np.isin(people, owners[~is_new]))
-        for rows in np.array_split(newcomers, len(newcomers) // 256 + 1) if len(newcomers) else []:
-            llr = against(templates[rows])
-            llr[np.arange(len(people))[:, None] >= rows] = -np.inf  # Only those who came before.
-            for row, twin in zip(
-                rows[llr.max(0) >= threshold], people[llr.argmax(0)[llr.max(0) >= threshold]], strict=True
-            ):
-                for name in gallery.names([twin]).values():
-                    added[samples[first[row]]].notes.append(
-                        f"This {kind} seems to be enrolled already, as {name}. If so, merge the two."
-                    )
-
-
-def _commit(gallery: Gallery, enrolments: list[Enrolment]) -> list[Enrolment]:
-    pending = [(enrolment, sample) for enrolment in enrolments for sample in enrolment.pending]
-    ids = gallery.add((enrolment.name, sample) for enrolment, sample in pending) if pending else []
-    for (enrolment, sample), id in zip(pending, ids, strict=True):
-        enrolment.pending = []
-        if id is not None:
-            enrolment.added[id] = sample.kind
-    return enrolments
 
 
 def _the_face(faces: tuple[Detection, ...], number: int | None, enrolment: Enrolment) -> Sequence[Detection]:
@@ -189,4 +161,4 @@ def _the_voice(voices: list[Detection], enrolment: Enrolment) -> Sequence[Detect
     enrolment.notes.append(
         f"There seem to be {len(voices)} voices. The one that speaks by far the most was taken."
     )
-    return [voices[np.argmax(seconds)]]
+    return [voices[seconds.index(max(seconds))]]

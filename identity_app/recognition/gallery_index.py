@@ -21,11 +21,14 @@ class GalleryIndex:
         self._first = embeddings[first]
         self._likeness = np.full(len(first), np.nan)  # of all the others to each member, once it is needed
 
-    def scores(self, probes: Templates, strictness: float) -> Scores:
+    def scores(self, probes: Templates, strictness: float, absent: np.ndarray | None = None) -> Scores:
+        """`absent`, of shape (people, probes), marks those whom a probe is not to meet."""
         calibration = self.recogniser.calibration
         if not self._against:
             return Scores.of(self.people, np.empty((0, len(probes))), calibration, strictness)
         llr = self._against(probes)
+        if absent is not None:
+            llr[absent] = -np.inf
         best = llr.argmax(0)
         if len(new := np.unique(best[np.isnan(self._likeness[best])])):
             among_members = self._against(self.recogniser.templates(self._first[new]))

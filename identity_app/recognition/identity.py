@@ -1,7 +1,7 @@
 """The app's jobs, as the window, the command line and Python programs all call them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,12 +18,13 @@ from identity_app.models.embeddings import Embeddings, Templates
 from identity_app.models.recogniser import Recogniser
 from identity_app.parallel import parallel
 from identity_app.progress import Progress, silent
-from identity_app.recognition import enrolment, fusion
+from identity_app.recognition import admission, enrolment, fusion, joining
 from identity_app.recognition.answers import Answer, decide, unanswered
 from identity_app.recognition.clustering import Grouping, Member, people_among
 from identity_app.recognition.decision import Scores
-from identity_app.recognition.enrolment import Enrolment
+from identity_app.recognition.enrolment import Doubt, Enrolment
 from identity_app.recognition.gallery_index import GalleryIndex
+from identity_app.recognition.screening import Screen
 from identity_app.recognition.settings import MEND_RECOGNISER, Settings
 from identity_app.recognition.stored import stored
 from identity_app.recognition.verification import Verdict, verdict
@@ -128,7 +129,13 @@ class Identity:
     # Enrolling
 
     def enroll(
-        self, name: str, *paths: AnyPath, face: int | None = None, progress: Progress = silent
+        self,
+        name: str,
+        *paths: AnyPath,
+        face: int | None = None,
+        voice: bool = False,
+        insist: bool = False,
+        progress: Progress = silent,
     ) -> list[Enrolment]:
         """Add files, or folders of files, to one person.
 
@@ -138,6 +145,10 @@ class Identity:
         *paths : path
         face : int, optional
             Which face of a group photo to take, counting from 1 at the left.
+        voice : bool
+            Take a video's voice even if it does not match the person's yet.
+        insist : bool
+            Take also what seems to be someone else's.
         progress : callable, optional
 
         Returns
@@ -145,16 +156,25 @@ class Identity:
         list of Enrolment
             What came of each file.
         """
-        return self._enroll([(clean_name(name), file) for file in expand(paths)], face, progress)
+        files = [(clean_name(name), file) for file in expand(paths)]
+        return self._admit(self._prepared(files, face, voice, progress), insist)
 
     def enroll_folder(
-        self, folder: AnyPath, *, progress: Progress = silent, on_stored: OnEnrolled = None
+        self,
+        folder: AnyPath,
+        *,
+        voice: bool = False,
+        insist: bool = False,
+        progress: Progress = silent,
+        on_stored: OnEnrolled = None,
     ) -> list[Enrolment]:
         """Add one person per subfolder.
 
         Parameters
         ----------
         folder : path
+        voice, insist : bool
+            As for `enroll`.
         on_stored : callable, optional
             Gets each Enrolment once it is on disk. Those stay if the rest is cancelled.
         progress : callable, optional
@@ -167,38 +187,81 @@ class Identity:
         stray = "The file is in nobody's folder. Move it into a person's subfolder."
         loose = self.scan_each(loose_files(folder), "Reading loose files", progress)
         strays = [Enrolment(reading.file, "", stray) for reading in loose if reading.kind]
-        return self._enroll(files, None, progress, on_stored) + strays
+        return self._admit(self._prepared(files, None, voice, progress), insist, on_stored) + strays
 
-    def enroll_appearances(self, name: str, appearances: Iterable[Detection], source: str) -> Enrolment:
-        """Add faces and voices that were found already. `source` names their file or device."""
-        taken = enrolment.take(Enrolment(source, clean_name(name)), appearances, self.recogniser)
-        return self._store([taken])[0]
+    def enroll_found(
+        self,
+        name: str,
+        found: Iterable[tuple[str, Detection]],
+        *,
+        voice: bool = False,
+        progress: Progress = silent,
+    ) -> list[Enrolment]:
+        """Add faces and voices that were found already, each with the name of its file or device."""
+        sources: dict[str, list[Detection]] = {}
+        for source, each in found:
+            sources.setdefault(source, []).append(each)
+
+        def take(source: str) -> Enrolment:
+            filmed = not voice and any(each.kind == "face" for each in sources[source])
+            return enrolment.take(
+                Enrolment(source, clean_name(name), filmed=filmed), sources[source], self.recogniser
+            )
+
+        return self._admit(parallel(take, list(sources), "Enrolling", progress), insist=False)
+
+    def insist(self, enrolments: Sequence[Enrolment], doubts: Container[Doubt] = tuple(Doubt)) -> list[int]:
+        """Store what was held back after all.
+
+        Parameters
+        ----------
+        enrolments : sequence of Enrolment
+        doubts : collection of Doubt, optional
+            Only what was held for these reasons.
+
+        Returns
+        -------
+        list of int
+            The new samples' ids.
+        """
+        for one in enrolments:
+            one.pending = [each.pending for each in one.held if each.doubt in doubts]
+            one.held = [each for each in one.held if each.doubt not in doubts]
+            one.problem = None if one.pending else one.problem
+        return list(admission.commit(self.gallery, enrolments))
 
     def misfits(self, person: int) -> list[int]:
         """The ids of the person's samples that do not fit the others."""
         kinds = {sample.kind for sample in self.gallery.samples(person)}
-        return [
-            sample
-            for kind in kinds
-            for sample in enrolment.misfits(self.gallery, self.recogniser(kind), person)
-        ]
+        return [sample for kind in kinds for sample in self._screen(kind).misfits(person)]
 
-    def _enroll(
-        self, files: list[tuple[str, str]], face: int | None, progress: Progress, on_stored: OnEnrolled = None
-    ) -> list[Enrolment]:
+    def merge(self, people: Sequence[int], into: int) -> joining.Merged:
+        return joining.merge(self.gallery, people, into, self.recogniser)
+
+    def import_people(self, path: AnyPath, progress: Progress = silent) -> joining.Imported:
+        """Add another gallery's people. Those of one name are joined unless their samples disagree."""
+        return joining.import_people(self.gallery, Path(path), self.recogniser, progress)
+
+    def _screen(self, kind: Kind) -> Screen:
+        return Screen(self.gallery, self.recogniser(kind), self.settings.strangers_per_hundred)
+
+    def _prepared(
+        self, files: list[tuple[str, str]], face: int | None, voice: bool, progress: Progress
+    ) -> Iterator[Enrolment]:
         def prepare(file: tuple[str, str]) -> Enrolment:
             reading = detect(file[1], self.recogniser, progress if len(files) == 1 else silent)
-            return enrolment.prepare(file[0], reading, self.recogniser, face)
+            return enrolment.prepare(file[0], reading, self.recogniser, face, voice)
 
-        return self._store(parallel(prepare, files, "Enrolling", progress), on_stored)
+        return parallel(prepare, files, "Enrolling", progress)
 
-    def _store(self, prepared: Iterable[Enrolment], on_stored: OnEnrolled = None) -> list[Enrolment]:
+    def _admit(
+        self, prepared: Iterable[Enrolment], insist: bool, on_stored: OnEnrolled = None
+    ) -> list[Enrolment]:
         done = []
-        for each in enrolment.store(self.gallery, prepared):
+        for each in admission.admit(self.gallery, prepared, self._screen, insist):
             done.append(each)
             if on_stored:
                 on_stored(each)
-        enrolment.review(self.gallery, done, self.recogniser, self.settings.strangers_per_hundred)
         return done
 
     # Identifying

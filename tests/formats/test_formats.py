@@ -29,7 +29,7 @@ def test_a_released_gallery_opens_whole(path, tmp_path):
     identity = Identity(shutil.copy(path, tmp_path))
     assert [person[1:] for person in identity.gallery.people()] == [(AMBER, 2, 1), (SLATE, 2, 1)]
     assert identity.identify(photos(SLATE)[0])[0].name == SLATE
-    assert Gallery().import_from(identity.gallery.path) == 6
+    assert len(Gallery().import_from(identity.gallery.path)) == 6
 
 
 @pytest.mark.parametrize("name", SCORES)

@@ -82,7 +82,7 @@ def test_export_then_import_gives_everything_back(gallery, tmp_path):
     gallery.export_to(tmp_path / "out" / "export.db")
     assert os.listdir(tmp_path / "out") == ["export.db"]  # noqa: PTH208
     other = Gallery(tmp_path / "other.db")
-    assert [other.import_from(tmp_path / "out" / "export.db") for _ in range(2)] == [11, 0]
+    assert [len(other.import_from(tmp_path / "out" / "export.db")) for _ in range(2)] == [11, 0]
     assert contents(other) == contents(gallery)
     with pytest.raises(UserError, match="itself"):
         gallery.export_to(gallery.path)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from identity_app.errors import UserError
-from identity_app.recognition import Identity, Reason, Verdict
+from identity_app.recognition import Doubt, Identity, Reason, Verdict
 from identity_app.recognition.answers import decide
 from identity_app.recognition.decision import Scores, summed
 from identity_app.recognition.demo import PROBES
@@ -217,11 +217,10 @@ def test_a_group_photo_is_never_enrolled_on_a_guess(identity, tmp_path):
     assert sorted(answer.name for answer in identity.identify(path)) == [AMBER, TEAL]
 
 
-def test_enrolment_points_out_misfits_twins_and_poor_samples(identity, tmp_path):
-    [wrong] = identity.enroll(AMBER, photos(SLATE)[-1])
+def test_enrolment_points_out_misfits_and_poor_samples(identity, tmp_path):
+    [wrong] = identity.enroll(AMBER, STRANGER_PHOTO)
     assert "does not fit" in wrong.notes[-1]
     assert identity.misfits(identity.gallery.person(AMBER).id) == list(wrong.added)
-    assert f"enrolled already, as {CORAL}" in identity.enroll("New", photos(CORAL)[-1])[0].notes[-1]
     assert (
         "too dark"
         in identity.enroll(CORAL, save_photo(tmp_path / "dark.png", face_of(CORAL) // 6))[0].notes[0]
@@ -237,7 +236,7 @@ def test_a_video_of_two_faces_gives_neither_the_voice(identity, tmp_path):
     path = save_media(tmp_path / "two.mp4", "mp4", sound=voice_of(AMBER), codec="aac", frames=frames)
     [enrolment] = identity.enroll(TEAL, path, face=2)
     assert set(enrolment.added.values()) == {"face"}
-    assert "voice was left out" in enrolment.notes[0]
+    assert [each.doubt for each in enrolment.held] == [Doubt.VIDEO_VOICE]
 
 
 def test_the_right_voice_does_not_verify_the_wrong_face(identity, tmp_path):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QPainter
 from identity_app.gui import icons, tasks
 from identity_app.gui.group.piles import Pile, piles_of
 from identity_app.gui.previews import portrait_of
+from identity_app.gui.views.doubts import ask_about_held
 from identity_app.gui.views.names import NameField
 from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import button_for, command
@@ -19,7 +20,6 @@ from identity_app.gui.widgets.report import Remarks, show_report
 from identity_app.gui.widgets.tiles import Tiles, draw_badge, draw_thumbnail
 from identity_app.gui.workspace import Workspace
 from identity_app.models.samples import pack
-from identity_app.progress import Progress, track
 from identity_app.recognition.clustering import Member
 from identity_app.recognition.enrolment import Enrolment
 from identity_app.scanning.appearance import Reading
@@ -133,18 +133,15 @@ class GroupPage(Page):
 
     def _enrol_pile(self) -> None:
         [pile], name, identity = self.piles.selected(), self._name.name(), self._workspace.identity
-        stored: list[Enrolment] = []
 
-        def store(progress: Progress) -> None:
-            for member in track(pile.members, "Enrolling", progress):
-                stored.append(identity.enroll_appearances(name, [member.appearance], member.file))
+        def go_on(stored: list[Enrolment]) -> None:
+            self._workspace.enrolled(stored, f"Enrolled {name} from {counted(len(stored), 'sample')}.")
+            mark(stored)
+            ask_about_held(self._workspace, self, stored, lambda: mark(stored))
 
-        def tell() -> None:
-            if stored and identity is self._workspace.identity:
-                self._workspace.enrolled(stored, f"Enrolled {name} from {counted(len(stored), 'sample')}.")
-            self._enable()
-
-        def go_on(_: None) -> None:
+        def mark(stored: list[Enrolment]) -> None:
+            if all(each.problem for each in stored):
+                return
             pile.name, pile.added = name, [sample for each in stored for sample in each.added]
             piles = self.piles.items
             self.piles.show_items(piles)
@@ -154,9 +151,13 @@ class GroupPage(Page):
                 self.piles.select(later[0])
                 self._name.setFocus()
 
-        self.strip.follow(
-            tasks.start(self, store, go_on, self._workspace.complain), "Enrolling"
-        ).finished.connect(tell)
+        task = tasks.start(
+            self,
+            lambda progress: identity.enroll_found(name, pile.members, progress=progress),
+            go_on,
+            self._workspace.complain,
+        )
+        self.strip.follow(task, "Enrolling").finished.connect(self._enable)
         self._enable()
 
     def _notice_undo(self) -> None:

@@ -7,6 +7,7 @@ from identity_app.gui import tasks
 from identity_app.gui.guided.face_step import FaceStep, Shots
 from identity_app.gui.guided.step import Step
 from identity_app.gui.guided.voice_step import VoiceStep
+from identity_app.gui.views.doubts import ask_about_held
 from identity_app.gui.views.names import KNOWN, UNUSABLE, NameField
 from identity_app.gui.widgets.basics import STRETCH, Banner, Card, button, column, holding, label, row, styled
 from identity_app.gui.workspace import Workspace
@@ -135,15 +136,18 @@ class GuidedEnrolment(QDialog):
         source = " and ".join(devices[each.kind] for each in taken).replace("/", " ").replace("\\", " ")
         self._saving = True
         self._enable()
-        workspace = self._workspace
+        workspace, page, found = self._workspace, self.parent(), [(source, each) for each in taken]
 
-        def tell(enrolment: Enrolment) -> None:
+        def tell(enrolments: list[Enrolment]) -> None:
+            [enrolment] = enrolments
             shown = {advice for each in taken for advice in each.advice}
             news = [note for note in dict.fromkeys(enrolment.notes) if note not in shown]
             workspace.enrolled([enrolment], " ".join([f"Enrolled {enrolment.name}.", *news]))
+            if isinstance(page, QWidget):
+                ask_about_held(workspace, page, enrolments)
 
         # The workspace owns it, so that the user hears of it, and can undo it, even if this closes first.
-        task = tasks.start(workspace, lambda _: identity.enroll_appearances(name, taken, source), tell)
+        task = tasks.start(workspace, lambda _: identity.enroll_found(name, found, voice=True), tell)
         task.succeeded.connect(self.accept)
         task.failed.connect(self._fail)
 

@@ -26,7 +26,7 @@ from identity_app.words import percent
 
 def detail(answer: Answer) -> str:
     by = f"by {BY.get(str(answer.kind))}"
-    if answer.name and answer.probability:
+    if (answer.name or answer.could_be) and answer.probability:
         return f"{percent(answer.probability)} {by}"
     return f"Not recognised {by}" if answer.status == "unknown" else ""
 
@@ -35,7 +35,13 @@ def _footnote(finding: Finding) -> str:
     """What face and voice say on their own, or else what would make a better sample."""
     if finding.parts:
         return "\n".join(
-            ": ".join(filter(None, [part.answer.name, detail(part.answer)])) for part in finding.parts
+            ": ".join(
+                filter(
+                    None,
+                    [part.title if part.answer.name or part.answer.could_be else "", detail(part.answer)],
+                )
+            )
+            for part in finding.parts
         )
     return " ".join(finding.appearance.advice) if finding.appearance and not finding.answer.name else ""
 
@@ -81,9 +87,10 @@ class AnswerCard(Card):
         added = all(each.added for each in finding.singles)
         open_to_enrol = bool(seen) and not added and not finding.disagrees
         self._added.setVisible(added)
-        self._confirm.setVisible(open_to_enrol and bool(answer.name))
-        self._other.setVisible(open_to_enrol and bool(answer.name))
-        self._enrol.setVisible(open_to_enrol and not answer.name)
+        offered = bool(answer.name or answer.could_be)
+        self._confirm.setVisible(open_to_enrol and offered)
+        self._other.setVisible(open_to_enrol and offered)
+        self._enrol.setVisible(open_to_enrol and not offered)
         missing = "Add a recording…" if answer.kind == "face" else "Add a photo…"
         self._pair.setText(missing)
         self._pair.setAccessibleName(missing)

@@ -13,6 +13,7 @@ from identity_app.gui.identify.card import AnswerCard
 from identity_app.gui.identify.findings import Finding
 from identity_app.gui.identify.probes import ProbeStrip
 from identity_app.gui.previews import Preview, portrait_of, preview
+from identity_app.gui.views.doubts import ask_about_held
 from identity_app.gui.views.names import ask_name
 from identity_app.gui.views.stage import Stage, Tag
 from identity_app.gui.widgets.basics import button, column, holding, row
@@ -224,17 +225,23 @@ class IdentifyPage(Page):
             return
         identity, singles = self._workspace.identity, [each for each in finding.singles if not each.added]
 
+        found = [(each.answer.file, each.appearance) for each in singles if each.appearance]
+
         def store(_: Progress) -> list[Enrolment]:
-            stored = []
+            return identity.enroll_found(name, found)
+
+        def mark(stored: list[Enrolment]) -> None:
             for each in singles:
-                assert each.appearance
-                stored.append(identity.enroll_appearances(name, [each.appearance], each.answer.file))
-                each.added = each.added or list(stored[-1].added)
-            return stored
+                added = (one.added for one in stored if one.file == each.answer.file)
+                each.added = [
+                    sample for one in added for sample, kind in one.items() if kind == each.answer.kind
+                ]
 
         def tell(stored: list[Enrolment]) -> None:
+            mark(stored)
             notes = [note for each in stored for note in each.notes]
             self._workspace.enrolled(stored, " ".join([f"Added to {name}.", *notes]))
+            ask_about_held(self._workspace, self, stored, lambda: mark(stored))
 
         self._storing = tasks.start(self, store, tell, self._workspace.complain, in_order=True)
 

@@ -27,7 +27,10 @@ class Who(QWidget):
             self._say(shown_name(best.name), detail or f"{percent(best.probability)} sure", "good")
         else:
             self._avatar.show_image(None, "circle-question-mark")
-            self._say(unnamed, detail or answer.message or "Nobody enrolled fits", theme.level(answer.status))
+            headline = f"Could be {answer.could_be}" if answer.could_be else unnamed
+            self._say(
+                headline, detail or answer.message or "Nobody enrolled fits", theme.level(answer.status)
+            )
 
     def show_nobody(self, headline: str, detail: str = "") -> None:
         self._avatar.show_image(None, self._icon)

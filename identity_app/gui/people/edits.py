@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from identity_app.gallery import Person
+from identity_app.gui import tasks
 from identity_app.gui.views.names import ask_name
 from identity_app.gui.widgets.basics import named
 from identity_app.gui.widgets.dialogs import Dialog
@@ -34,9 +35,17 @@ def merge(workspace: Workspace, parent: QWidget, people: Sequence[Person]) -> No
 
     def into(name: str) -> None:
         if others := [each for each in people if each.name != name]:
-            workspace.change(
-                lambda gallery: gallery.merge([each.id for each in others], gallery.person(name).id),
-                f"Merged {_named(others)} into {name}.",
+            identity, text = workspace.identity, f"Merged {_named(others)} into {name}."
+            tasks.start(
+                workspace,
+                lambda _: identity.merge([each.id for each in others], identity.gallery.person(name).id),
+                lambda made: (
+                    workspace.changed(text, made.undo, made.remarks)
+                    if identity is workspace.identity
+                    else None
+                ),
+                workspace.complain,
+                in_order=True,
             )
 
     if len(people) == 1:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from identity_app.errors import UserError
 from identity_app.gui import tasks
 from identity_app.gui.people.face_picker import FacePicker
+from identity_app.gui.views.doubts import ask_about_held
 from identity_app.gui.views.names import ask_name
 from identity_app.gui.widgets.basics import Banner, button, column
 from identity_app.gui.widgets.dialogs import Dialog
@@ -38,8 +39,11 @@ class Enroller(QWidget):
         self._files: dict[tuple[str, str], Enrolment] = {}  # all that the outcome tells of
         self.strip = ProgressStrip()
         self._pick = button("Choose faces…", self._pick_faces)
+        self._held = button("Held back…", self._ask_about_held)
         dismiss = button("", self._forget, icon="x", role="quiet", name="Dismiss the list of files")
-        self._outcome = Banner("", "warning", self._pick, button("Details…", self._show_details), dismiss)
+        self._outcome = Banner(
+            "", "warning", self._pick, self._held, button("Details…", self._show_details), dismiss
+        )
         self.setLayout(column(self.strip, self._outcome))
         self.hide()
         workspace.gallery_switched.connect(self._reset)
@@ -121,6 +125,8 @@ class Enroller(QWidget):
             self._waiting.clear()
         elif len({each.name for each in stored}) == 1 and any(each.choices for each in stored):
             self._pick_faces([each for each in stored if each.choices])
+        elif len({each.name for each in stored}) == 1:
+            ask_about_held(self._workspace, self, stored, self._show_outcome)
         if self._waiting:
             self._run(self._waiting.pop(0))
 
@@ -128,7 +134,7 @@ class Enroller(QWidget):
         files = self._files.values()
         return {
             "Skipped": [(each.file, each.problem or THERE_ALREADY) for each in files if not each.added],
-            "Enrolled": [(each.file, note) for each in files for note in each.notes if each.added],
+            "Enrolled": [(each.file, note) for each in files for note in each.remarks if each.added],
         }
 
     def _show_outcome(self) -> None:
@@ -141,10 +147,14 @@ class Enroller(QWidget):
             text = " ".join(f"{counted(number, 'file')} {what}." for number, what in counts if number)
         self._outcome.say(text, "warning" if skipped else "accent")
         self._pick.setVisible(any(each.choices for each in self._files.values()))
+        self._held.setVisible(any(each.held for each in self._files.values()))
         self.setVisible(bool(text or self.strip.task))
 
     def _show_details(self) -> None:
         show_report(self.window(), "What became of the files", dict(self._remarks()))
+
+    def _ask_about_held(self) -> None:
+        ask_about_held(self._workspace, self, list(self._files.values()), self._show_outcome)
 
     def _pick_faces(self, left: list[Enrolment] | None = None) -> None:
         first, *rest = left or [each for each in self._files.values() if each.choices]
