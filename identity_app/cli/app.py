@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from identity_app.cli import compare, demo, gallery, models, recognise, train
+from identity_app.cli import compare, demo, embed, gallery, library, live, models, recognise, train
 from identity_app.cli.options import GalleryFile
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -33,5 +33,8 @@ for command in (recognise.enroll, recognise.identify, recognise.verify, recognis
     app.command()(command)
 app.command()(demo.demo)
 app.command()(compare.compare)
+app.add_typer(live.app)
+app.add_typer(embed.app)
+app.add_typer(library.app, name="library")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(models.app, name="models")

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +21,7 @@ Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Photos, rec
 def gallery_path(context: typer.Context, option: Path | None, *, create: bool = False) -> Path | None:
     """`--gallery` may stand before the command or after it. None is the default gallery."""
     chosen = option or context.obj
-    if chosen and not create and not chosen.exists():
+    if chosen and not create and not os.path.exists(chosen):
         raise UserError(f"There is no gallery at {chosen}. Check the path, or enrol someone to create it.")
     return chosen
 

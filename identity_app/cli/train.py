@@ -1,5 +1,6 @@
 """train."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
@@ -62,7 +63,7 @@ def train(
     from identity_app.models import installed, model_file
     from identity_app.models.recogniser import Recogniser
 
-    if (folder.is_file() or kind == "aligner") and not output:
+    if (os.path.isfile(folder) or kind == "aligner") and not output:
         raise typer.BadParameter("An aligner, or a back-end for vectors, needs --output FILE.")
     name = name or f"my-{kind}"
     with checking_the_call():
@@ -71,7 +72,8 @@ def train(
         elif kind != "aligner":
             installed.place_for(name, kind, replace=overwrite)
     data = Dataset.at("face" if kind == "aligner" else kind, folder, utt2spk)
-    left_out = set(read_text(without).split()) if without else set()
+    lines = read_text(without).splitlines() if without else []
+    left_out = {word for line in lines for word in (line.strip(), *line.split())}
     data = data.only(np.flatnonzero([item.person not in left_out for item in data.items]))
     if kind == "aligner" and output:
         from identity_app.training.aligner import train_aligner_on

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from PySide6.QtGui import QImage
 
 from identity_app.gui.widgets.images import close_up, to_qimage
 from identity_app.media.files import AnyPath
-from identity_app.media.photos import read_photo
+from identity_app.media.photos import read_pages
 from identity_app.models.samples import recordings
 from identity_app.progress import Progress
 from identity_app.scanning.appearance import Detection
@@ -31,8 +32,8 @@ class Preview:
 
 
 def first_seen(face: Detection) -> float:
-    """The time of the frame that its box is in."""
-    return face.spans[0][0] if face.spans else 0.0
+    """The time of the frame, or the number of the page, that its box is in."""
+    return face.spans[0][0] if face.spans else face.page
 
 
 def portrait_of(appearance: Detection | None) -> QImage | None:
@@ -42,16 +43,18 @@ def portrait_of(appearance: Detection | None) -> QImage | None:
 def preview(source: AnyPath | np.ndarray, appearances: Iterable[Detection], progress: Progress) -> Preview:
     if isinstance(source, np.ndarray):
         return Preview({0.0: _still(source)})
-    if (photo := read_photo(source)) is not None:
-        return Preview({0.0: _still(photo)})
+    found = list(appearances)
+    wanted = {first_seen(each) for each in found if each.kind == "face"} or {0.0}
+    pages = enumerate(islice(read_pages(source), int(max(wanted)) + 1))
+    if stills := {float(page): _still(photo) for page, photo in pages if page in wanted}:
+        return Preview(stills)
     from identity_app.scanning.faces import frame_step
 
-    tracks, found = recordings().tracks(source), list(appearances)
+    tracks = recordings().tracks(source)
     made = Preview(seconds=tracks.seconds or max((end for one in found for _, end in one.spans), default=0.0))
-    wanted = {first_seen(each) for each in found if each.kind == "face"} or {0.0}
     for time, frame in recordings().video_frames(source, frame_step(tracks.seconds)):
         progress("Drawing", 0, 0)
-        if time in wanted:
+        if time in wanted or wanted == {0}:  # A film may begin after its sound.
             made.stills[time] = _still(frame)
         if time >= max(wanted):
             break

@@ -84,7 +84,7 @@ def _find_ark(written: str, scp: Path, entries: list[tuple[str, int]]) -> Path:
     But every run calls its arks alike, so the one taken must be the only one that holds the scp's names.
     """
     tried = (Path(written), scp.parent / written, scp.parent / PureWindowsPath(written).name)
-    there = list(dict.fromkeys(each.resolve() for each in tried if os.path.isfile(each)))  # noqa: PTH113
+    there = list(dict.fromkeys(each.resolve() for each in tried if os.path.isfile(each)))
     if not there:
         raise UserError(f"It names {written}, which is not there. Put that file beside it.")
     fitting = [each for each in there if _holds(each, entries)]

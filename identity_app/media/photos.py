@@ -73,7 +73,7 @@ def _read(path: AnyPath, every_page: bool) -> Generator[np.ndarray, None, None]:
                 return
             with Image.open(file, formats=_FORMATS) as image:
                 if image.format in ("JPEG", "MPO"):
-                    yield _upright(_whole_jpeg(image, file))
+                    yield upright(_whole_jpeg(image, file))
                 else:
                     yield from _pages(image, every_page)
         except UnidentifiedImageError as error:
@@ -98,7 +98,7 @@ def _whole_jpeg(image: Image.Image, file: BinaryIO) -> Image.Image:
 
 def _pages(image: Image.Image, every_page: bool) -> Iterator[np.ndarray]:
     if not getattr(image, "is_animated", False) and not _is_thumbnail(image):
-        yield _upright(image)
+        yield upright(image)
         return
     damage, found = None, False
     for number in _page_numbers(image):
@@ -108,7 +108,7 @@ def _pages(image: Image.Image, every_page: bool) -> Iterator[np.ndarray]:
                 continue
             if image.width * image.height > MAX_PIXELS:
                 raise UserError(TOO_LARGE)
-            page = _upright(image.copy())  # The next frame is drawn over this one, so it must stay as it is.
+            page = upright(image.copy())  # The next frame is drawn over this one, so it must stay as it is.
         except _DAMAGE as error:  # A damaged page costs only itself.
             damage = error
             continue
@@ -142,7 +142,7 @@ def _is_thumbnail(image: Image.Image) -> bool:
     return bool(getattr(image, "tag_v2", {}).get(ExifTags.Base.NewSubfileType, 0) & 0b101)
 
 
-def _upright(image: Image.Image) -> np.ndarray:
+def upright(image: Image.Image) -> np.ndarray:
     image.load()
     # It turns the pixels first, and then fails to write back a tag that a camera mistyped.
     with suppress(TypeError, AttributeError, struct.error, SyntaxError):

@@ -25,6 +25,7 @@ class Reason(Enum):
     UNSURE = "Could be {}, but that is not sure enough."
     TOO_STRICT = "Could be {}, but more strangers come this close than your strictness allows."
     TWO_FIT = "This fits both {} and {}."
+    TAKEN = "This looks like {}, but another face in the picture is a better match."
     DISAGREE = "The face and the voice seem to be of different people. The face is {}, and the voice is {}."
     UNCONFIRMED = "Could be {}, but the {} speaks against it."
     ONE_KIND = "{} is not enrolled by {}."
@@ -105,6 +106,7 @@ class Answer:
         seen = self.appearance
         optional = {
             "spans": seen and [[round(start, 2), round(end, 2)] for start, end in seen.spans],
+            "page": seen and seen.page and seen.page + 1,
             "reason": self.reason and self.reason.name.lower(),
             "message": self.message,
             "together": self.together and self.together.as_json(),

@@ -88,6 +88,7 @@ def prepare(
     recogniser_of: RecogniserOf,
     face: int | None = None,
     voice: bool = False,
+    on_disk: bool = True,
 ) -> Enrolment:
     """Choose and embed a file's samples. `face` counts from 1 at the left. `voice` vouches for it."""
     enrolment = Enrolment(reading.file, name, reading.problem, filmed=reading.kind == "face" and not voice)
@@ -97,7 +98,7 @@ def prepare(
     try:
         enrolment.name = clean_name(name)
         chosen = list(_the_face(faces, face, enrolment))
-        origin = digest(reading.file) + (f"/{face}" if face and len(faces) > 1 else "")
+        origin = digest(reading.file) + (f"/{face}" if face and len(faces) > 1 else "") if on_disk else ""
         try:
             chosen += _the_voice(reading.of("voice"), enrolment)
         except UserError as error:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeGuard
+from typing import Any
 
 from identity_app.errors import UserError
 from identity_app.gallery import Gallery, Kind, clean_name
@@ -23,6 +24,7 @@ from identity_app.recognition.answers import Answer, decide, unanswered
 from identity_app.recognition.clustering import Grouping, Member, people_among
 from identity_app.recognition.decision import Scores
 from identity_app.recognition.enrolment import Doubt, Enrolment
+from identity_app.recognition.file_answers import reconciled
 from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.screening import Screen
 from identity_app.recognition.settings import MEND_RECOGNISER, Settings
@@ -120,8 +122,8 @@ class Identity:
     def scan_each(
         self, sources: Iterable[Source], stage: str, progress: Progress = silent
     ) -> Iterator[Reading[Appearance]]:
-        """On all cores, in order. A folder stands for the files below it."""
-        each = [one for source in sources for one in (expand([source]) if _is_path(source) else [source])]
+        """On all cores, in order."""
+        each = _expanded(sources)
         return parallel(
             lambda one: self.scan(one, progress if len(each) == 1 else silent), each, stage, progress
         )
@@ -131,7 +133,7 @@ class Identity:
     def enroll(
         self,
         name: str,
-        *paths: AnyPath,
+        *sources: Source,
         face: int | None = None,
         voice: bool = False,
         insist: bool = False,
@@ -142,7 +144,8 @@ class Identity:
         Parameters
         ----------
         name : str
-        *paths : path
+        *sources : path, image or array
+            As for `identify`.
         face : int, optional
             Which face of a group photo to take, counting from 1 at the left.
         voice : bool
@@ -156,7 +159,7 @@ class Identity:
         list of Enrolment
             What came of each file.
         """
-        files = [(clean_name(name), file) for file in expand(paths)]
+        files = [(clean_name(name), file) for file in _expanded(sources)]
         return self._admit(self._prepared(files, face, voice, progress), insist)
 
     def enroll_folder(
@@ -246,11 +249,11 @@ class Identity:
         return Screen(self.gallery, self.recogniser(kind), self.settings.strangers_per_hundred)
 
     def _prepared(
-        self, files: list[tuple[str, str]], face: int | None, voice: bool, progress: Progress
+        self, files: Sequence[tuple[str, Source]], face: int | None, voice: bool, progress: Progress
     ) -> Iterator[Enrolment]:
-        def prepare(file: tuple[str, str]) -> Enrolment:
+        def prepare(file: tuple[str, Source]) -> Enrolment:
             reading = detect(file[1], self.recogniser, progress if len(files) == 1 else silent)
-            return enrolment.prepare(file[0], reading, self.recogniser, face, voice)
+            return enrolment.prepare(file[0], reading, self.recogniser, face, voice, isinstance(file[1], str))
 
         return parallel(prepare, files, "Enrolling", progress)
 
@@ -271,8 +274,8 @@ class Identity:
 
         Parameters
         ----------
-        *sources : path
-            Photos, recordings, videos or folders.
+        *sources : path, image or array
+            Photos, recordings, videos or folders; PIL images; RGB or grey arrays; 1-D arrays of 16 kHz sound.
         progress : callable, optional
 
         Returns
@@ -284,9 +287,14 @@ class Identity:
 
     def identify_each(self, sources: Iterable[Source], progress: Progress = silent) -> Iterator[Answer]:
         for reading in self.scan_each(sources, "Identifying", progress):
-            answers = [self.answer(each, reading.file, progress) for each in reading.appearances]
-            fused = self.together(answers) if fusion.pair_among(answers) else None
-            yield from [replace(answer, together=fused) for answer in answers] or [unanswered(reading)]
+            yield from self.answers(reading, progress)
+
+    def answers(self, reading: Reading[Detection], progress: Progress = silent) -> list[Answer]:
+        """`identify`, for what was found in a file already."""
+        answer = partial(self.answer, file=reading.file, progress=progress)
+        answers = reconciled([answer(each) for each in reading.appearances], answer)
+        fused = self.together(answers) if fusion.pair_among(answers) else None
+        return [replace(each, together=fused) for each in answers] or [unanswered(reading)]
 
     def answer(self, found: Detection, file: str = "", progress: Progress = silent) -> Answer:
         """Who one face or voice is, for the gallery and the settings as they are now."""
@@ -324,7 +332,7 @@ class Identity:
 
         Parameters
         ----------
-        one, other : path
+        one, other : path, image or array
             Where a file has several people, any of them may be the one.
         progress : callable, optional
 
@@ -341,7 +349,7 @@ class Identity:
         Parameters
         ----------
         name : str
-        path : path
+        path : path, image or array
         progress : callable, optional
 
         Returns
@@ -359,7 +367,7 @@ class Identity:
 
         Parameters
         ----------
-        *sources : path
+        *sources : path, image or array
         progress : callable, optional
 
         Returns
@@ -396,5 +404,7 @@ class Identity:
         }
 
 
-def _is_path(source: Source) -> TypeGuard[AnyPath]:
-    return isinstance(source, str | os.PathLike)
+def _expanded(sources: Iterable[Source]) -> list[Source]:
+    """Each folder stands for the files below it."""
+    runs = groupby(sources, lambda source: isinstance(source, str | os.PathLike))
+    return [one for are_paths, run in runs for one in (expand(run) if are_paths else run)]  # type: ignore[arg-type]

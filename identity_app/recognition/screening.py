@@ -18,9 +18,10 @@ from identity_app.scanning.grouping import group
 
 # The user's word counts for much, so it is overruled only on clear evidence.
 CLEARLY_NAMED = 0.1  # as a strictness: the strangers in a hundred who would be held back as a member
-CLEARLY_DIFFERENT = -float(np.log(100))
-# A sample is only pointed out on less: this much against it, or this far below the person's usual sample.
-MISFIT_LLR, MISFIT_GAP = -float(np.log(20)), 4.0
+CLEARLY_DIFFERENT = -float(np.log(20))
+MISFIT_GAP = (
+    4.0  # A sample is also pointed out if its LLR is negative, and this far below the person's usual.
+)
 PROBES_AT_ONCE = 256  # It bounds the memory for their scores against a large gallery.
 
 Entry = tuple[Enrolment, Pending]
@@ -69,7 +70,9 @@ class Screen:
                 other = people[best - first][0] if best >= first else self.gallery.names([best]).get(best)
                 if other in (None, enrolment.name):
                     continue
-                if index.scores(probes[[place]], CLEARLY_NAMED, absent[:, [place]]).named:
+                own = self.gallery.find(enrolment.name)
+                unlike_own = (scores[place].llr_of(own and own.id) or 0) < 0
+                if unlike_own or index.scores(probes[[place]], CLEARLY_NAMED, absent[:, [place]]).named:
                     enrolment.hold(each, Doubt.OTHER_MEMBER, other)
                 else:
                     enrolment.notes.append(
@@ -120,7 +123,7 @@ class Screen:
             rest, own = self.recogniser.template(embeddings[part != each]), embeddings[part == each]
             llr[part == each] = self.recogniser.llr(rest, self.recogniser.templates(own))[0]
         # The better the rest agree, the less it takes to stand out.
-        return samples[llr < np.clip(np.median(llr) - MISFIT_GAP, MISFIT_LLR, 0)].tolist()
+        return samples[llr < np.clip(np.median(llr) - MISFIT_GAP, CLEARLY_DIFFERENT, 0)].tolist()
 
     def _by_person(self, enrolments: Sequence[Enrolment]) -> list[tuple[str, list[Entry]]]:
         entries = [

@@ -10,6 +10,7 @@ from identity_app.gallery import Kind
 from identity_app.models.embeddings import Embeddings
 from identity_app.models.recogniser import Recogniser
 
+Box = tuple[int, int, int, int]
 Span = tuple[float, float]
 """A start and an end, in seconds."""
 
@@ -20,9 +21,11 @@ class Detection:
 
     kind: Kind
     samples: tuple[np.ndarray, ...] = field(repr=False)  # a portrait (several from a video), or joined speech
-    box: tuple[int, int, int, int] | None = None
+    box: Box | None = None
     spans: tuple[Span, ...] = ()
     advice: tuple[str, ...] = ()
+    page: int = 0  # that of its box, among the pages or frames of a photo
+    track: tuple[tuple[float, Box], ...] = field(default=(), repr=False)  # a face's box in a video, by time
 
     @property
     def side(self) -> int:

@@ -1,6 +1,8 @@
 """The faces in a photo or a video."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from identity_app.models.samples import recordings
 from identity_app.progress import Progress
 from identity_app.scanning.appearance import Detection, Span, joined
 from identity_app.scanning.grouping import group
+
+When = TypeVar("When")
 
 FRAME_SECONDS = 0.5
 MOST_FRAMES = 120
@@ -27,8 +31,12 @@ def detection_of(faces: Sequence[Face], spans: tuple[Span, ...] = ()) -> Detecti
     return Detection("face", portraits, faces[0].box, spans, tuple(fewest))
 
 
-def faces_in_photo(image: np.ndarray, recogniser: Recogniser) -> list[Detection]:
-    return [detection_of([face]) for face in finder_for(recogniser.front_end).find(image)]
+def faces_in_photo(pages: Iterable[np.ndarray], recogniser: Recogniser) -> list[Detection]:
+    """Someone who is on several pages, or in several frames of an animation, is found once."""
+    finder = finder_for(recogniser.front_end)
+    seen = [(page, face) for page, image in enumerate(pages) for face in finder.find(image)]
+    people = _by_person(seen, recogniser) if seen and seen[0][0] != seen[-1][0] else [[each] for each in seen]
+    return [replace(detection_of(_some_of(each)), page=each[0][0]) for each in people]
 
 
 def frame_step(seconds: float) -> float:
@@ -48,16 +56,24 @@ def faces_in_video(
         progress("Watching", int(time), int(seconds))
     if not seen:
         return []
-    embeddings = recogniser.embed([face.portrait for _, face in seen])
-    person = group(recogniser, embeddings, recogniser.threshold(WITHIN_A_FILE))
-    sightings = [[seen[index] for index in np.flatnonzero(person == each)] for each in np.unique(person)]
+    sightings = _by_person(seen, recogniser)
     most = max(map(len, sightings))
     found = [
         detection_of(
-            [face for _, face in each[:: -(-len(each) // PORTRAITS_PER_FACE)]],
+            _some_of(each),
             joined(((time, time + every) for time, _ in each), every),
         )
         for each in sightings
         if len(each) > 1 or most < 4  # A face seen once in a long video is a blur or a false find.
     ]
     return sorted(found, key=lambda face: -face.side)
+
+
+def _by_person(seen: Sequence[tuple[When, Face]], recogniser: Recogniser) -> list[list[tuple[When, Face]]]:
+    embeddings = recogniser.embed([face.portrait for _, face in seen])
+    person = group(recogniser, embeddings, recogniser.threshold(WITHIN_A_FILE))
+    return [[seen[row] for row in np.flatnonzero(person == each).tolist()] for each in np.unique(person)]
+
+
+def _some_of(seen: Sequence[tuple[When, Face]]) -> list[Face]:
+    return [face for _, face in seen[:: -(-len(seen) // PORTRAITS_PER_FACE)]]

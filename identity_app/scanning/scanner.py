@@ -1,28 +1,32 @@
 """From any file to the faces and voices in it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
+from PIL import Image
 
 from identity_app.errors import UserError
 from identity_app.gallery import Kind
+from identity_app.media.arrays import as_photo, as_sound
 from identity_app.media.files import AnyPath
-from identity_app.media.photos import read_photo
+from identity_app.media.photos import read_pages
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import NO_FACE, NO_SPEECH, recordings
 from identity_app.progress import Progress, silent
 from identity_app.scanning.appearance import Appearance, Detection, Reading, embedded
 
 RecogniserOf = Callable[[Kind], Recogniser]
-Source = AnyPath | np.ndarray | Reading[Detection]
-"""A file, an RGB image, or what was found in either before."""
+Source = AnyPath | np.ndarray | Image.Image | Reading[Detection]
+"""A file; an image; sound, as a 16 kHz array; or what was found in any of these before."""
 
-IMAGE = "Image"  # stands for the file of one that is only in memory
+IMAGE, SOUND = "Image", "Sound"  # stand for the file of one that is only in memory
 NO_FACE_OR_SPEECH = (
     "No face and too little speech were found. Film the face from the front, or speak for longer."
 )
+NO_MEMORY = "There is not enough memory for this file. Close other programs, or save it smaller."
 
 
 def scan(source: Source, recogniser_of: RecogniserOf, progress: Progress = silent) -> Reading[Appearance]:
@@ -36,35 +40,53 @@ def detect(source: Source, recogniser_of: RecogniserOf, progress: Progress = sil
     """A file that cannot be used gives a `Reading` with its `problem`; a missing model raises."""
     if isinstance(source, Reading):
         return source
-    if isinstance(source, np.ndarray):
-        return _in_photo(IMAGE, source, recogniser_of("face"))
+    if isinstance(source, np.ndarray) and source.ndim == 1:
+        from identity_app.scanning.speakers import voices_in
+
+        blocks = as_sound(source)
+        return _reading(SOUND, "voice", lambda: voices_in(lambda: blocks, recogniser_of("voice")), NO_SPEECH)
+    if not isinstance(source, str | os.PathLike):
+        return _in_photo(IMAGE, [as_photo(source)], recogniser_of("face"))
     file = os.fspath(source)
     try:
-        photo = read_photo(file)
-        tracks = None if photo is not None else recordings().tracks(file)
+        pages = read_pages(file)
+        first = next(pages, None)
+        tracks = recordings().tracks(file) if first is None else None
     except UserError as error:
         return Reading(file, None, problem=str(error))
-    if photo is not None:
-        return _in_photo(file, photo, recogniser_of("face"))
-    assert tracks
+    if not tracks:
+        assert first is not None
+        return _in_photo(file, chain([first], pages), recogniser_of("face"))
     face = recogniser_of("face") if tracks.picture else None
     voice = recogniser_of("voice") if tracks.sound else None
+    nothing = NO_FACE_OR_SPEECH if face and voice else NO_FACE if face else NO_SPEECH
+    kind: Kind = "face" if face else "voice"
+    return _reading(file, kind, lambda: _in_recording(file, tracks.seconds, face, voice, progress), nothing)
+
+
+def _reading(
+    file: str, kind: Kind, find: Callable[[], Iterable[Detection]], if_none: str
+) -> Reading[Detection]:
+    """Whatever one file does, the batch goes on."""
     try:
-        found = tuple(_in_recording(file, tracks.seconds, face, voice, progress))
+        found = tuple(find())
     except UserError as error:
         return Reading(file, None, problem=str(error))
-    nothing = NO_FACE_OR_SPEECH if face and voice else NO_FACE if face else NO_SPEECH
-    return Reading(file, "face" if face else "voice", found, None if found else nothing)
+    except Exception as error:
+        # OpenCV says so by its own error, with the code StsNoMem.
+        if not isinstance(error, MemoryError) and getattr(error, "code", None) != -4:
+            raise
+        return Reading(file, None, problem=NO_MEMORY)
+    return Reading(file, kind, found, None if found else if_none)
 
 
 # A recording need not wait for OpenCV to load, nor a photo for FFmpeg.
 
 
-def _in_photo(file: str, photo: np.ndarray, recogniser: Recogniser) -> Reading[Detection]:
+def _in_photo(file: str, pages: Iterable[np.ndarray], recogniser: Recogniser) -> Reading[Detection]:
     from identity_app.scanning.faces import faces_in_photo
 
-    found = tuple(faces_in_photo(photo, recogniser))
-    return Reading(file, "face", found, None if found else NO_FACE)
+    return _reading(file, "face", lambda: faces_in_photo(pages, recogniser), NO_FACE)
 
 
 def _in_recording(

@@ -1,6 +1,7 @@
 """Labelled samples to train or compare on: a folder's files, a gallery's samples, or others' vectors."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from identity_app.errors import UserError
 from identity_app.gallery import Gallery, Kind
 from identity_app.media.files import AnyPath, LabelledFile, digest, labelled_files
 from identity_app.media.photos import read_photo
-from identity_app.media.tables import read_table
+from identity_app.media.tables import check_labels, read_table
 from identity_app.media.vectors import read_labelled_vectors
 from identity_app.models.samples import pack, unpack
 from identity_app.parallel import parallel
@@ -61,7 +62,7 @@ class Dataset(Sequence[np.ndarray]):
         -------
         Dataset
         """
-        if Path(path).is_file():
+        if os.path.isfile(path):
             read = read_labelled_vectors(Path(path), Path(utt2spk) if utt2spk else None)
             items = list(map(Item, read.labels, read.sessions, read.ids))
             return Dataset(kind, Path(path).name, items, vectors=read.vectors)
@@ -73,6 +74,7 @@ class Dataset(Sequence[np.ndarray]):
             Item(normalize("NFC", f.person), f.session, f.path.relative_to(folder).as_posix(), f.path)
             for f in files
         ]
+        check_labels((item.person for item in items), folder)
         return Dataset(kind, folder.resolve().name, items)
 
     @staticmethod

@@ -31,7 +31,7 @@ def test_enrol_identify_and_verify(tmp_path):
 def test_gallery_commands(tmp_path, home):
     first, second = tmp_path / "first.db", tmp_path / "second.db"
     run("--gallery", first, "enroll", "A", photos(AMBER)[0], tmp_path / "missing.jpg", status=1)
-    run("enroll", "B", photos(AMBER)[1], "--gallery", first)
+    run("enroll", "B", photos(AMBER)[1], "--insist", "--gallery", first)
     run("gallery", "--gallery", first, "merge", "B", "A")
     run("gallery", "rename", "A", "C", "--gallery", first)
     run("gallery", "export", second, "--gallery", first)

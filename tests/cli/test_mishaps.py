@@ -21,9 +21,9 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals,
 # cache makes SQLite write into the file before it commits, so that there is something to roll back.
 KILLER = """
 import os, shutil, signal, sqlite3, sys
-from identity_app.recognition import Identity, enrolment, stored
+from identity_app.recognition import Identity, admission, stored
 gallery, folder, job = sys.argv[1:]
-enrolment.SAVE_SECONDS = stored.SAVE_SECONDS = 0
+admission.SAVE_SECONDS = stored.SAVE_SECONDS = 0
 stored.batched = lambda samples: [samples[:2], samples[2:]]
 connect = sqlite3.connect
 
@@ -64,10 +64,10 @@ def test_a_kill_at_any_moment_loses_nothing_and_leaves_no_half_person(gallery, t
         (tmp_path / "people" / name).mkdir(parents=True)
         for photo in photos(AMBER):
             shutil.copy(photo, tmp_path / "people" / name)
-    Identity(tmp_path / "other.db").enroll_folder(tmp_path / "people")
+    Identity(tmp_path / "other.db").enroll_folder(tmp_path / "people", insist=True)
     (tmp_path / "killed").mkdir()
     code = {
-        "enrol": "identity.enroll_folder('people', on_stored=confirm)",
+        "enrol": "identity.enroll_folder('people', insist=True, on_stored=confirm)",
         "import": "identity.gallery.import_from('other.db')",
         "embed": "identity.use('pixels')",
     }[job]

@@ -84,7 +84,7 @@ def test_export_then_import_gives_everything_back(gallery, tmp_path):
     other = Gallery(tmp_path / "other.db")
     assert [len(other.import_from(tmp_path / "out" / "export.db")) for _ in range(2)] == [11, 0]
     assert contents(other) == contents(gallery)
-    with pytest.raises(UserError, match="itself"):
+    with pytest.raises(UserError, match="left as it is"):
         gallery.export_to(gallery.path)
 
 

@@ -1,0 +1,5 @@
+"""embed."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)

@@ -1,0 +1,5 @@
+"""live."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)
