@@ -13,7 +13,7 @@ from identity_app.face.alignment import Aligner
 from identity_app.face.geometry import angle_of, similarity, transform_back, turned, warp
 from identity_app.face.networks import YuNet
 from identity_app.face.per_thread import PerThread
-from identity_app.face.portrait import Box, Face, cut_face, extent, grey, typical_landmarks
+from identity_app.face.portrait import LANDMARKS, Box, Face, cut_face, extent, grey, typical_landmarks
 
 # Sides of the smallest face that a search sees, as shares of the image's side (the root of its area).
 _WEBCAM = 1 / 9
@@ -24,6 +24,9 @@ _DISTANT = 1 / 110
 _USUAL_PIXELS = 40
 _FEWEST_PIXELS = 22
 
+_HOPELESS = -2.0  # The aligner's confidence, below which a second try finds no face either.
+_FRONTAL = 0.3  # The aligner knows faces that are turned up to this yaw.
+
 _TILTS = (-30, 30)
 _TURNS = (90, 270, 180)
 
@@ -31,7 +34,7 @@ _LONGEST = 32_000  # OpenCV warps no image with a side of 32,767 pixels.
 _MOST_ASPECT = 8  # A longer strip, once tilted, would fill a square far larger than itself.
 
 
-class Detection(NamedTuple):
+class Proposal(NamedTuple):
     landmarks: np.ndarray
     confidence: float
 
@@ -53,7 +56,7 @@ class Finder(ABC):
     def locate(self, image: np.ndarray, quick: bool = False) -> list[np.ndarray]:
         """The landmarks of the faces that `find` gives."""
         found = [
-            Detection(landmarks + corner, confidence)
+            Proposal(landmarks + corner, confidence)
             for corner, part in _sections(self._prepare(image))
             for landmarks, confidence in (self._search(part, _WEBCAM) if quick else self._search_fully(part))
         ]
@@ -66,7 +69,7 @@ class Finder(ABC):
         kept = {id(face) for face in _distinct(face for face in nearest if face)}
         return [cut_face(image, face.landmarks) if face and id(face) in kept else None for face in nearest]
 
-    def _search_fully(self, image: np.ndarray) -> list[Detection]:
+    def _search_fully(self, image: np.ndarray) -> list[Proposal]:
         found = self._search(image, _GROUP, pixels=_USUAL_PIXELS)
         if len(_distinct(found)) > 1:  # A group may have small faces, and heads that lean.
             found += self._search_surely(image, _WEBCAM, _TILTS)
@@ -76,25 +79,25 @@ class Finder(ABC):
             found += self._search_surely(image, share, angles)
         return found or self._search_centre(image)
 
-    def _search_centre(self, image: np.ndarray) -> list[Detection]:
+    def _search_centre(self, image: np.ndarray) -> list[Proposal]:
         """The last resort, for a face that nothing proposed: most photos of one person are framed alike."""
         size = np.array(image.shape[1::-1])
         sides = [side for side in size.min() * np.array([0.4, 0.6, 0.9]) if side >= _FEWEST_PIXELS]
         found = self._confirmed(image, (typical_landmarks(size / 2, side) for side in sides))
         return [face for face in found if face.confidence >= self._sure]
 
-    def _search_surely(self, image: np.ndarray, share: float, angles: Sequence[int]) -> list[Detection]:
+    def _search_surely(self, image: np.ndarray, share: float, angles: Sequence[int]) -> list[Proposal]:
         found = (face for angle in angles for face in self._search(image, share, angle))
         return [face for face in found if face.confidence >= self._sure]
 
     def _search(
         self, image: np.ndarray, share: float, angle: int = 0, pixels: int = _FEWEST_PIXELS
-    ) -> list[Detection]:
+    ) -> list[Proposal]:
         smallest = max(share * np.sqrt(image.shape[0] * image.shape[1]), pixels)
         view, matrix = _overview(image, self._window / smallest, angle)
         return self._confirmed(image, (transform_back(points, matrix) for points in self._propose(view)))
 
-    def _near(self, image: np.ndarray, box: Box) -> Detection | None:
+    def _near(self, image: np.ndarray, box: Box) -> Proposal | None:
         x, y, width, height = box
         centre, side = np.array([x + width / 2, y + height / 2]), max(width, height, _FEWEST_PIXELS)
         found = self._confirmed(image, [typical_landmarks(centre, side)])
@@ -103,19 +106,19 @@ class Finder(ABC):
             right, bottom = np.maximum(centre + 1.25 * side, 0).astype(int)
             part = image[top:bottom, left:right]
             around = self._search(part, 0, pixels=int(0.6 * side)) if part.size else []
-            found += [Detection(points + np.array([left, top]), confidence) for points, confidence in around]
+            found += [Proposal(points + np.array([left, top]), confidence) for points, confidence in around]
         return min(
             _distinct(found), key=lambda face: np.hypot(*extent(face.landmarks)[0] - centre), default=None
         )
 
-    def _confirmed(self, image: np.ndarray, proposals: Iterable[np.ndarray]) -> list[Detection]:
+    def _confirmed(self, image: np.ndarray, proposals: Iterable[np.ndarray]) -> list[Proposal]:
         refined = (self._settled(image, landmarks) for landmarks in proposals)
         return [face for face in refined if face.confidence >= self._plausible]
 
-    def _settled(self, image: np.ndarray, start: np.ndarray) -> Detection:
-        face = Detection(*self.refine(image, start))
+    def _settled(self, image: np.ndarray, start: np.ndarray) -> Proposal:
+        face = Proposal(*self.refine(image, start))
         if face.confidence >= self._plausible and abs(angle_of(similarity(start, face.landmarks))) > 20:
-            return Detection(*self.refine(image, face.landmarks))  # It came far, and may not have arrived.
+            return Proposal(*self.refine(image, face.landmarks))  # It came far, and may not have arrived.
         return face
 
     def _prepare(self, image: np.ndarray) -> np.ndarray:
@@ -133,7 +136,8 @@ class Finder(ABC):
 class CascadeFinder(Finder):
     """The built-in finder: a Haar cascade proposes, and the aligner confirms."""
 
-    _window, _plausible, _sure = 20, 0.0, 3.0
+    # Above even odds, as a search meets far more things than faces.
+    _window, _plausible, _sure = 20, 1.6, 3.2
 
     def __init__(self, aligner: Aligner) -> None:
         self._aligner = aligner
@@ -147,7 +151,7 @@ class CascadeFinder(Finder):
     def refine(self, image: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
         image = grey(image)
         landmarks, confidence = self._aligner.refine(image, landmarks)
-        if -self._sure < confidence < self._sure:  # It may have started too far away to arrive.
+        if _HOPELESS < confidence < self._sure:  # It may have started too far away to arrive.
             return self._aligner.refine(image, landmarks)
         return landmarks, confidence
 
@@ -157,8 +161,20 @@ class YuNetFinder(Finder):
 
     _window, _plausible, _sure = 20, 0.8, 0.88
 
-    def __init__(self, path: str | Path) -> None:
-        self._yunet = YuNet(path)
+    def __init__(self, path: str | Path, aligner: Aligner | None = None) -> None:
+        """The `aligner` gives a second opinion where YuNet is unsure, as it is of dogs and monkeys."""
+        self._yunet, self._aligner = YuNet(path), aligner
+
+    def _settled(self, image: np.ndarray, start: np.ndarray) -> Proposal:
+        face = super()._settled(image, start)
+        unsure = self._plausible <= face.confidence < self._sure
+        return Proposal(face.landmarks, 0.0) if unsure and self._refuted(image, face.landmarks) else face
+
+    def _refuted(self, image: np.ndarray, landmarks: np.ndarray) -> bool:
+        face = cut_face(image, landmarks)
+        if not self._aligner or abs(face.yaw) > _FRONTAL or max(face.box[2:]) < _USUAL_PIXELS:
+            return False
+        return self._aligner.refine(grey(face.portrait), LANDMARKS)[1] < 0
 
     def _propose(self, view: np.ndarray) -> list[np.ndarray]:
         return [landmarks for landmarks, _ in self._yunet.detect(view)]
@@ -229,9 +245,9 @@ def _overview(image: np.ndarray, zoom: float, angle: int) -> tuple[np.ndarray, n
     return warp(image, matrix, (int(span[0]), int(span[1]))), matrix
 
 
-def _distinct(found: Iterable[Detection]) -> list[Detection]:
+def _distinct(found: Iterable[Proposal]) -> list[Proposal]:
     """Of detections that cover one face, the most confident."""
-    kept: list[tuple[Detection, np.ndarray, float]] = []
+    kept: list[tuple[Proposal, np.ndarray, float]] = []
     for face in sorted(found, key=lambda face: -face.confidence):
         centre, side = extent(face.landmarks)
         if all(np.hypot(*centre - other) > max(side, size) / 2 for _, other, size in kept):

@@ -112,7 +112,7 @@ _TYPES = (
         Recipe(whitening=0),
         lambda _: [str(networks_folder())],
         augment=False,
-        finder=lambda _: named("face.finders:YuNetFinder")(YUNET.path),
+        finder=lambda shipped: named("face.finders:YuNetFinder")(YUNET.path, shipped("aligner")),
         files=(YUNET, SFACE),
     ),
     FrontEndType(

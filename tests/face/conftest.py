@@ -20,8 +20,8 @@ def cascade(aligner):
 
 
 @pytest.fixture(scope="session")
-def yunet():
-    return YuNetFinder(real_data("models") / YUNET_FILE)
+def yunet(aligner):
+    return YuNetFinder(real_data("models") / YUNET_FILE, aligner)
 
 
 @pytest.fixture(params=["cascade", "yunet"])

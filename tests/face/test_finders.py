@@ -81,6 +81,13 @@ def test_no_face_in_scenes_and_textures(finder, name):
     assert finder.find(image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)) == []
 
 
+@pytest.mark.parametrize("name", ["Pembroke", "macaque", "whistle", "binder", "beer_bottle", "oboe"])
+def test_no_face_in_animals_and_things_that_resemble_one(finder, read, name):
+    (path,) = real_data("photos/no-people").glob(f"*_{name}.jpg")
+    image = read(path)
+    assert [finder.find(each) for each in (image, cv2.flip(image, 1), cv2.flip(image, 0))] == [[], [], []]
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 900), (900, 2), (240, 320)])
 def test_no_face_in_a_blank_wall_or_noise(finder, shape):
     assert finder.find(np.full((*shape, 3), 200, np.uint8)) == []

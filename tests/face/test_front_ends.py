@@ -61,7 +61,8 @@ def test_the_shipped_recogniser_heeds_the_face_and_not_what_is_around_it(face):
         head = cv2.ellipse(np.zeros_like(portrait), (96, 100), (58, 78), 0, 0, 360, (1, 1, 1), -1)
         return np.where(head, portrait, background[100:292, 200:392])
 
-    model, other = installed.load("descriptor"), central_face(STRANGER_PHOTO, installed.finder_for(None))
+    model = installed.load("descriptor")
+    other = central_face(STRANGER_PHOTO, installed.finder_for(model.front_end))
     shots = [(data.coffee(), face.portrait), (data.rocket(), face.portrait), (data.coffee(), other)]
     templates = model.templates(model.embed([before(*shot) for shot in shots]))
     moved, stranger = model.llr(templates[:1], templates[1:])[0]
