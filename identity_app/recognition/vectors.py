@@ -53,7 +53,8 @@ class FileVectors:
             Whose each vector is. By default, the files' folders say: below the folder that holds them all,
             the first is the person and the second the recording session.
         """
-        places = [Path(os.path.abspath(file)) for file in self.files]
+        # Not resolved: a link belongs to the folder that it lies in.
+        places = [Path(os.path.normpath(Path(file).absolute())) for file in self.files]
         root = Path(os.path.commonpath([place.parent for place in places]))
         ids = [place.relative_to(root) for place in places]
         people = [each.parts[0] if each.parent.name else root.name for each in ids]
