@@ -1,7 +1,7 @@
 """Sorting the faces and voices of many files into people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,11 @@ class Grouping:
     groups: list[list[Member]]
     names: list[str | None]
     skipped: list[Reading[Appearance]]
+
+
+def without_samples(reading: Reading[Appearance]) -> Reading[Appearance]:
+    """Grouping needs only the embeddings, and the sound of a thousand clips would fill the memory."""
+    return replace(reading, appearances=tuple(replace(each, samples=()) for each in reading.appearances))
 
 
 def people_among(found: Sequence[Member], recogniser: Recogniser, strictness: float) -> list[list[Member]]:
