@@ -5,5 +5,8 @@ from .clustering import Grouping as Grouping
 from .enrolment import Doubt as Doubt
 from .enrolment import Enrolment as Enrolment
 from .identity import Identity as Identity
+from .lane_files import export_lanes as export_lanes
+from .lanes import Lane as Lane
+from .lanes import lanes_of as lanes_of
 from .settings import Settings as Settings
 from .verification import Verdict as Verdict

@@ -29,10 +29,11 @@ from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.screening import Screen
 from identity_app.recognition.settings import MEND_RECOGNISER, Settings
 from identity_app.recognition.stored import stored
+from identity_app.recognition.vectors import FileVectors, vectors_of
 from identity_app.recognition.verification import Verdict, verdict
 from identity_app.rows import owners_of
-from identity_app.scanning.appearance import Appearance, Detection, Reading, embedded
-from identity_app.scanning.scanner import Source, detect, scan
+from identity_app.scanning.appearance import Appearance, Detection, Reading, Span, embedded
+from identity_app.scanning.scanner import Source, detect, scan, voice_in
 from identity_app.words import counted
 
 OnEnrolled = Callable[[Enrolment], None] | None
@@ -116,17 +117,51 @@ class Identity:
                 self._indices[key] = revision, GalleryIndex(recogniser, embeddings, owners)
             return self._indices[key][1]
 
-    def scan(self, source: Source, progress: Progress = silent) -> Reading[Appearance]:
-        return scan(source, self.recogniser, progress)
+    def scan(
+        self, source: Source, progress: Progress = silent, *, speakers: int | None = None, faces: bool = True
+    ) -> Reading[Appearance]:
+        if speakers is not None and speakers < 1:
+            raise UserError("The number of speakers must be 1 or more. Leave it out to have it found.")
+        return scan(source, self.recogniser, progress, speakers, faces)
+
+    def voice_in(self, file: AnyPath, spans: Iterable[Span]) -> Detection:
+        """The speech in these spans of a recording that is clearly one speaker's, for `enroll_found`."""
+        return voice_in(file, spans, self.recogniser("voice"))
 
     def scan_each(
-        self, sources: Iterable[Source], stage: str, progress: Progress = silent
+        self,
+        sources: Iterable[Source],
+        stage: str,
+        progress: Progress = silent,
+        *,
+        speakers: int | None = None,
     ) -> Iterator[Reading[Appearance]]:
         """On all cores, in order."""
         each = _expanded(sources)
         return parallel(
-            lambda one: self.scan(one, progress if len(each) == 1 else silent), each, stage, progress
+            lambda one: self.scan(one, progress if len(each) == 1 else silent, speakers=speakers),
+            each,
+            stage,
+            progress,
         )
+
+    def embed(self, *sources: Source, kind: Kind | None = None, progress: Progress = silent) -> FileVectors:
+        """Give a vector for each file: that of its largest face, or of the voice that speaks longest.
+
+        Parameters
+        ----------
+        *sources : path, image or array
+            As for `identify`.
+        kind : {"face", "voice"}, optional
+            What to embed. By default, what the first file holds.
+        progress : callable, optional
+
+        Returns
+        -------
+        FileVectors
+            Its `save` writes a file that `compare` reads.
+        """
+        return vectors_of(self.scan_each(sources, "Embedding", progress), kind)
 
     # Enrolling
 
@@ -269,13 +304,17 @@ class Identity:
 
     # Identifying
 
-    def identify(self, *sources: Source, progress: Progress = silent) -> list[Answer]:
+    def identify(
+        self, *sources: Source, speakers: int | None = None, progress: Progress = silent
+    ) -> list[Answer]:
         """Say who is in each file.
 
         Parameters
         ----------
         *sources : path, image or array
             Photos, recordings, videos or folders; PIL images; RGB or grey arrays; 1-D arrays of 16 kHz sound.
+        speakers : int, optional
+            How many people speak in each recording. By default, that is found.
         progress : callable, optional
 
         Returns
@@ -283,10 +322,12 @@ class Identity:
         list of Answer
             One per face or voice, and one for each file that has none.
         """
-        return list(self.identify_each(sources, progress))
+        return list(self.identify_each(sources, progress, speakers=speakers))
 
-    def identify_each(self, sources: Iterable[Source], progress: Progress = silent) -> Iterator[Answer]:
-        for reading in self.scan_each(sources, "Identifying", progress):
+    def identify_each(
+        self, sources: Iterable[Source], progress: Progress = silent, *, speakers: int | None = None
+    ) -> Iterator[Answer]:
+        for reading in self.scan_each(sources, "Identifying", progress, speakers=speakers):
             yield from self.answers(reading, progress)
 
     def answers(self, reading: Reading[Detection], progress: Progress = silent) -> list[Answer]:

@@ -81,5 +81,8 @@ def joined(spans: Iterable[Span], gap: float) -> tuple[Span, ...]:
     """Sorted spans, with those less than `gap` apart made one."""
     result: list[Span] = []
     for start, end in spans:
-        result.append((result.pop()[0] if result and start - result[-1][1] < gap else start, end))
+        if result and start - result[-1][1] < gap:
+            result[-1] = result[-1][0], max(result[-1][1], end)
+        else:
+            result.append((start, end))
     return tuple(result)

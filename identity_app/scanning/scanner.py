@@ -16,7 +16,7 @@ from identity_app.media.photos import read_pages
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import NO_FACE, NO_SPEECH, recordings
 from identity_app.progress import Progress, silent
-from identity_app.scanning.appearance import Appearance, Detection, Reading, embedded
+from identity_app.scanning.appearance import Appearance, Detection, Reading, Span, embedded
 
 RecogniserOf = Callable[[Kind], Recogniser]
 Source = AnyPath | np.ndarray | Image.Image | Reading[Detection]
@@ -29,14 +29,26 @@ NO_FACE_OR_SPEECH = (
 NO_MEMORY = "There is not enough memory for this file. Close other programs, or save it smaller."
 
 
-def scan(source: Source, recogniser_of: RecogniserOf, progress: Progress = silent) -> Reading[Appearance]:
+def scan(
+    source: Source,
+    recogniser_of: RecogniserOf,
+    progress: Progress = silent,
+    speakers: int | None = None,
+    faces: bool = True,
+) -> Reading[Appearance]:
     """`detect`, and then embed."""
-    reading = detect(source, recogniser_of, progress)
+    reading = detect(source, recogniser_of, progress, speakers, faces)
     appearances = tuple(embedded(each, recogniser_of(each.kind)) for each in reading.appearances)
     return replace(reading, appearances=appearances)  # type: ignore[return-value]
 
 
-def detect(source: Source, recogniser_of: RecogniserOf, progress: Progress = silent) -> Reading[Detection]:
+def detect(
+    source: Source,
+    recogniser_of: RecogniserOf,
+    progress: Progress = silent,
+    speakers: int | None = None,
+    faces: bool = True,
+) -> Reading[Detection]:
     """A file that cannot be used gives a `Reading` with its `problem`; a missing model raises."""
     if isinstance(source, Reading):
         return source
@@ -44,7 +56,9 @@ def detect(source: Source, recogniser_of: RecogniserOf, progress: Progress = sil
         from identity_app.scanning.speakers import voices_in
 
         blocks = as_sound(source)
-        return _reading(SOUND, "voice", lambda: voices_in(lambda: blocks, recogniser_of("voice")), NO_SPEECH)
+        return _reading(
+            SOUND, "voice", lambda: voices_in(lambda: blocks, recogniser_of("voice"), speakers), NO_SPEECH
+        )
     if not isinstance(source, str | os.PathLike):
         return _in_photo(IMAGE, [as_photo(source)], recogniser_of("face"))
     file = os.fspath(source)
@@ -57,11 +71,33 @@ def detect(source: Source, recogniser_of: RecogniserOf, progress: Progress = sil
     if not tracks:
         assert first is not None
         return _in_photo(file, chain([first], pages), recogniser_of("face"))
-    face = recogniser_of("face") if tracks.picture else None
+    face = recogniser_of("face") if tracks.picture and faces else None
     voice = recogniser_of("voice") if tracks.sound else None
     nothing = NO_FACE_OR_SPEECH if face and voice else NO_FACE if face else NO_SPEECH
     kind: Kind = "face" if face else "voice"
-    return _reading(file, kind, lambda: _in_recording(file, tracks.seconds, face, voice, progress), nothing)
+    return _reading(
+        file, kind, lambda: _in_recording(file, tracks.seconds, face, voice, progress, speakers), nothing
+    )
+
+
+def voice_in(file: AnyPath, spans: Iterable[Span], recogniser: Recogniser) -> Detection:
+    """The voice that speaks most in these spans of a recording, with only the speech that is clearly its."""
+    from identity_app.scanning.speakers import voices_in
+
+    bounds = (np.array(list(spans)).reshape(-1, 2) * recordings().RATE).astype(int)
+
+    def blocks() -> Iterator[np.ndarray]:
+        done = 0
+        for block in recordings().sound_blocks(file):
+            inside = np.zeros(len(block), bool)
+            for start, end in (bounds - done).clip(0):
+                inside[start:end] = True
+            yield block * inside
+            done += len(block)
+
+    if not (voices := voices_in(blocks, recogniser)):
+        raise UserError(NO_SPEECH)
+    return max(voices, key=lambda voice: voice.seconds)
 
 
 def _reading(
@@ -90,7 +126,12 @@ def _in_photo(file: str, pages: Iterable[np.ndarray], recogniser: Recogniser) ->
 
 
 def _in_recording(
-    file: str, seconds: float, face: Recogniser | None, voice: Recogniser | None, progress: Progress
+    file: str,
+    seconds: float,
+    face: Recogniser | None,
+    voice: Recogniser | None,
+    progress: Progress,
+    speakers: int | None,
 ) -> Iterator[Detection]:
     def heard() -> Iterator[np.ndarray]:
         done = 0
@@ -106,4 +147,4 @@ def _in_recording(
     if voice:
         from identity_app.scanning.speakers import voices_in
 
-        yield from voices_in(heard, voice)
+        yield from voices_in(heard, voice, speakers)

@@ -31,7 +31,9 @@ class _Piece(NamedTuple):
     end: float
 
 
-def voices_in(blocks: Callable[[], Iterable[np.ndarray]], recogniser: Recogniser) -> list[Detection]:
+def voices_in(
+    blocks: Callable[[], Iterable[np.ndarray]], recogniser: Recogniser, speakers: int | None = None
+) -> list[Detection]:
     """The voices in 16 kHz mono sound, which `blocks` gives from its start each time that it is called."""
     loudest = np.zeros(0, np.float32)  # It shows the pauses that advice needs, and that speech has lost.
 
@@ -43,12 +45,12 @@ def voices_in(blocks: Callable[[], Iterable[np.ndarray]], recogniser: Recogniser
 
     return [
         Detection("voice", (as_speech_sample(speech),), None, spans, tuple(advice(loudest, speech)))
-        for speech, spans in _voices(watched, recogniser)
+        for speech, spans in _voices(watched, recogniser, speakers)
     ]
 
 
 def _voices(
-    blocks: Callable[[], Iterable[np.ndarray]], recogniser: Recogniser
+    blocks: Callable[[], Iterable[np.ndarray]], recogniser: Recogniser, speakers: int | None
 ) -> list[tuple[np.ndarray, tuple[Span, ...]]]:
     """Each voice's speech and spans, in the order in which they first speak."""
     stream = _pieces(blocks())
@@ -62,7 +64,7 @@ def _voices(
         while batch := list(islice(stream, PIECES_HELD)):
             embeddings.append(recogniser.embed([piece.speech for piece in batch]))
             spans += [(piece.start, piece.end) for piece in batch]
-        voice = _voice_of_each(Embeddings.joined(embeddings), recogniser)
+        voice = _voice_of_each(Embeddings.joined(embeddings), recogniser, speakers)
     members = [np.flatnonzero(voice == each) for each in dict.fromkeys(voice.tolist())]
     wanted = {index for pieces in members for index in pieces[:PIECES_PER_VOICE].tolist()}
     if not wanted <= held.keys():
@@ -77,7 +79,11 @@ def _voices(
     ]
 
 
-def _voice_of_each(embeddings: Embeddings, recogniser: Recogniser) -> np.ndarray:
+def _voice_of_each(embeddings: Embeddings, recogniser: Recogniser, speakers: int | None) -> np.ndarray:
+    if speakers:
+        from scipy.cluster.hierarchy import fcluster, linkage
+
+        return fcluster(linkage(embeddings.vectors, "ward"), speakers, "maxclust")
     # Grouping a stretch at a time, and then the groups, keeps the work in step with the length.
     voice = np.empty(0, int)
     for stretch in np.array_split(np.arange(len(embeddings)), -(-len(embeddings) // PIECES_GROUPED)):
