@@ -1,45 +1,12 @@
-"""Simulated rooms, microphones and speakers, to teach what few recording sessions cannot."""
+"""An ordinary room, microphone and background, simulated, to teach what few recording sessions cannot."""
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
-import scipy  # It loads scipy.signal, which is slow to import, on first use.
 from scipy import fft
 
 from identity_app.voice.spectrum import SAMPLE_RATE
-
-SPEEDS = (1.0, 0.88, 1.12)
-VIEWS_PER_VOICE = 4  # Whole or short, and clean or degraded.
-DRIFT_PERCENT = 3
-SHORT_SECONDS = (2.0, 4.0)
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """One training version of a clip."""
-
-    speech: np.ndarray
-    voice: int  # 0 is the person; 1 and up are new speakers, made by changing the speed.
-
-
-def views(
-    speech: np.ndarray,
-    rng: np.random.Generator,
-    noises: Sequence[np.ndarray],
-    speeds: Sequence[float] = SPEEDS,
-) -> list[View]:
-    """The training views of one clip, four for each voice. The first is the clip itself."""
-    result = []
-    for voice, speed in enumerate(speeds):
-        for short, degraded in product((False, True), repeat=2):
-            # Nobody's voice is quite the same from day to day.
-            drift = rng.integers(-DRIFT_PERCENT, DRIFT_PERCENT + 1) / 100 if short or degraded else 0
-            view = change_speed(_excerpt(speech, rng) if short else speech, speed + drift)
-            result.append(View(degrade(view, rng, noises) if degraded else view, voice))
-    return result
 
 
 def degrade(speech: np.ndarray, rng: np.random.Generator, noises: Sequence[np.ndarray]) -> np.ndarray:
@@ -56,17 +23,6 @@ def degrade(speech: np.ndarray, rng: np.random.Generator, noises: Sequence[np.nd
     heard += noise * (_norm(heard) / _norm(noise) * 10 ** (-signal_to_noise_db / 20))
     result = fft.irfft(heard * microphone, n_fft)[: len(speech)]
     return (result * (_norm(speech) / _norm(result))).astype(np.float32)
-
-
-def change_speed(speech: np.ndarray, speed: float) -> np.ndarray:
-    """Play the speech faster or slower, which moves pitch and formants as another throat would."""
-    return scipy.signal.resample_poly(speech, 100, round(100 * speed))
-
-
-def _excerpt(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    length = min(len(speech), int(rng.uniform(*SHORT_SECONDS) * SAMPLE_RATE))
-    start = rng.integers(len(speech) - length + 1)
-    return speech[start : start + length]
 
 
 def _room(rng: np.random.Generator, moment: np.random.Generator) -> np.ndarray:

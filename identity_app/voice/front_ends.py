@@ -82,14 +82,20 @@ class IVectorFrontEnd:
     models: tuple[AcousticModel, ...]
     extractors: tuple[TotalVariability, ...]
     fusion: Fusion
+    narrow_fusion: Fusion | None = None  # of the last systems alone, which hear only a telephone's band
 
     def embed(self, speeches: Sequence[np.ndarray]) -> np.ndarray:
-        """(clips, dimensions) float32."""
-        vectors = np.empty((len(speeches), self.fusion.projection.shape[1]), np.float32)
+        """(clips, dimensions) float32: what each of `fusions` gives, side by side."""
+        vectors = np.empty((len(speeches), sum(each.projection.shape[1] for each in self.fusions)), np.float32)
         for start in range(0, len(speeches), BATCH_CLIPS):
-            batch = speeches[start : start + BATCH_CLIPS]
-            vectors[start : start + BATCH_CLIPS] = self.fusion(self.ivectors(batch))
+            ivectors = self.ivectors(speeches[start : start + BATCH_CLIPS])
+            fused = [fusion(ivectors[-len(fusion.means) :]) for fusion in self.fusions]
+            vectors[start : start + BATCH_CLIPS] = np.hstack(fused)
         return vectors
+
+    @property
+    def fusions(self) -> list[Fusion]:
+        return [fusion for fusion in (self.fusion, self.narrow_fusion) if fusion]
 
     def ivectors(self, speeches: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Each system's (clips, rank) i-vectors, before fusion."""

@@ -1,11 +1,13 @@
 """Several systems' i-vectors to one short vector, learnt without speaker labels.
 
 Each system errs in its own way, and all agree on the speaker. So each is scaled until views of one
-clip differ equally in all directions, and the principal axes of them all together are kept.
+clip differ equally in all directions, and the principal axes of them all together describe the voice.
+The other axes hold what the systems disagree on: the microphone, the room, the background, the words.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -16,20 +18,28 @@ SHRINKAGE = 0.01
 @dataclass(frozen=True, eq=False)
 class Fusion:
     means: tuple[np.ndarray, ...]  # Each (rank,).
-    projection: np.ndarray  # (sum of ranks, dimensions)
+    projection: np.ndarray  # (sum of ranks, dimensions), of any float type
+    n_setting: int = 0  # the last dimensions, which describe the setting
 
     def __call__(self, ivectors: Sequence[np.ndarray]) -> np.ndarray:
         """From each system's (clips, rank) to (clips, dimensions)."""
-        return np.hstack(_directions(ivectors, self.means)) @ self.projection
+        return np.hstack(_directions(ivectors, self.means)) @ self._projection
+
+    @cached_property
+    def _projection(self) -> np.ndarray:
+        return self.projection.astype(np.float32, copy=False)
 
 
-def train_fusion(ivectors: Sequence[np.ndarray], clips: np.ndarray, dimensions: int) -> Fusion:
+def train_fusion(
+    ivectors: Sequence[np.ndarray], clips: np.ndarray, dimensions: int, most_setting: int = 0
+) -> Fusion:
     """`clips` numbers, from 0 with no gaps, the clip that each row is a view of."""
     means = tuple(vectors.mean(axis=0) for vectors in ivectors)
     directions = _directions(ivectors, means)
     scaling = block_diag(*(_within_clip_whitener(vectors, clips) for vectors in directions))
     _, axes = np.linalg.eigh(scaling.T @ np.cov(np.hstack(directions).T) @ scaling)
-    return Fusion(means, (scaling @ axes[:, ::-1][:, :dimensions]).astype(np.float32))
+    projection = scaling @ axes[:, ::-1][:, : dimensions + most_setting]
+    return Fusion(means, projection.astype(np.float16), max(projection.shape[1] - dimensions, 0))
 
 
 def _directions(ivectors: Sequence[np.ndarray], means: Sequence[np.ndarray]) -> list[np.ndarray]:

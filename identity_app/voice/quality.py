@@ -13,12 +13,25 @@ NOISY_DB = 15  # From the pauses up to the vowels.
 FRAME = SAMPLE_RATE // 50
 CLEAR_DB = 7.8  # The `clarity` of a good recording. More comes from noise suppression, and is no better.
 _FORMANTS = slice(32, 110)  # 1 to 3.4 kHz, which a telephone passes too
+_TREBLE = slice(144, 208)  # 4.5 to 6.5 kHz: clear of a telephone's edge, and of a poor resampler's images
+LEAST_TREBLE_DB = -30  # Dull microphones give -27 or more; speech that was once at 8 kHz gives -40 or less.
 
 
-def clarity(speech: np.ndarray) -> float:
+def measures(speech: np.ndarray) -> tuple[float, float, float]:
+    """The log length, the `clarity` and the `treble`."""
+    spectra = speech_spectra(speech)
+    return np.log(len(speech)), clarity(spectra), treble(spectra)
+
+
+def clarity(spectra: np.ndarray) -> float:
     """The decibels by which the formants' level moves in 30 ms. Noise and echoes smooth that over."""
-    levels = decibels(speech_spectra(speech)[:, _FORMANTS].sum(axis=1))
+    levels = decibels(spectra[:, _FORMANTS].sum(axis=1))
     return min(float(np.abs(levels[3:] - levels[:-3]).mean()), CLEAR_DB) if len(levels) > 3 else 0
+
+
+def treble(spectra: np.ndarray) -> float:
+    """The decibels from the formants up to what no telephone passes. A file's rate does not tell that."""
+    return float(decibels(spectra[:, _TREBLE].mean()) - decibels(spectra[:, _FORMANTS].mean()))
 
 
 def advice(sound: np.ndarray, speech: np.ndarray | None = None) -> list[str]:
@@ -44,6 +57,9 @@ def advice(sound: np.ndarray, speech: np.ndarray | None = None) -> list[str]:
         ),
         "The background is noisy. Record in a quieter place, or move closer to the microphone.": (
             decibels(contrast) < NOISY_DB
+        ),
+        "The speech is narrow-band, as by telephone. Add a recording from a microphone, at 16 kHz or more.": (
+            treble(speech_spectra(speech)) < LEAST_TREBLE_DB
         ),
     }
     return [message for message, present in faults.items() if present]

@@ -48,3 +48,11 @@ SYSTEMS = (
     System(28, 24, 24, scale="linear", hertz=(20, 1000), rank=100),
     System(28, 20, 8, hertz=(1500, 7800), root=0.1, rank=100),
 )
+
+# These hear only what a telephone passes, so they make of any speech what they would make of a call.
+NARROW_SYSTEMS = (
+    System(24, 20, 11, hertz=(250, 3500)),
+    System(28, 22, 11, hertz=(250, 3500), root=0.1, rank=120),
+    System(32, 26, 11, scale="linear", hertz=(250, 3500), remove_mean=True, rank=120),
+    System(28, 24, 24, scale="linear", hertz=(250, 1250), root=0.08, rank=100),
+)

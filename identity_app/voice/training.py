@@ -6,14 +6,15 @@ import numpy as np
 
 from identity_app.errors import UserError
 from identity_app.progress import Progress, silent, track
-from identity_app.voice.augmentation import VIEWS_PER_VOICE, degrade, views
+from identity_app.voice.channels import Sounds, through
 from identity_app.voice.features import speech_spectra
 from identity_app.voice.front_ends import AcousticModel, IVectorFrontEnd, collect_statistics, pieces
-from identity_app.voice.fusion import train_fusion
+from identity_app.voice.fusion import Fusion, train_fusion
 from identity_app.voice.spectrum import SAMPLE_RATE
-from identity_app.voice.systems import SYSTEMS, System
+from identity_app.voice.systems import NARROW_SYSTEMS, SYSTEMS, System
 from identity_app.voice.total_variability import TotalVariability, train_total_variability
 from identity_app.voice.ubm import train_ubm
+from identity_app.voice.views import VIEWS_PER_VOICE, views
 
 CLIP_SAMPLES = (SAMPLE_RATE // 2, 15 * SAMPLE_RATE)
 UBM_CLIPS, UBM_FRAME_STEP = 2000, 3
@@ -24,11 +25,13 @@ VIEWS_PER_DIMENSION = 4
 def train_front_end(
     speeches: Sequence[np.ndarray],
     *,
-    noises: Sequence[np.ndarray] = (),
+    sounds: Sounds = Sounds(),
     seed: int = 0,
     progress: Progress = silent,
     systems: Sequence[System] = SYSTEMS,
+    narrow_systems: Sequence[System] = NARROW_SYSTEMS,
     dimensions: int = 250,
+    narrow_dimensions: int = 150,
     n_iterations: int = 5,
     max_clips: int = 6000,
 ) -> IVectorFrontEnd:
@@ -39,13 +42,14 @@ def train_front_end(
     """
     rng = np.random.default_rng(seed)
     clips = _draw_clips(speeches, max_clips, rng)
-    models = _train_acoustic_models(systems, clips[:UBM_CLIPS], noises, rng, progress)
+    systems = [*systems, *narrow_systems]
+    models = _train_acoustic_models(systems, clips[:UBM_CLIPS], sounds, rng, progress)
 
     n_views = len(clips) * VIEWS_PER_VOICE
     heard = (
         view.speech
         for clip in track(clips, "Simulating rooms and microphones", progress)
-        for view in views(clip, rng, noises, speeds=[1.0])
+        for view in views(clip, rng, sounds, speeds=[1.0])
     )
     all_statistics = collect_statistics(models, heard, n_views, np.float16)
 
@@ -59,8 +63,13 @@ def train_front_end(
         )
         extractors.append(TotalVariability(extractor.basis.astype(np.float16)))
         ivectors.append(extractor.ivectors(statistics))
-    fusion = train_fusion(ivectors, np.arange(n_views) // VIEWS_PER_VOICE, min(dimensions, most_dimensions))
-    return IVectorFrontEnd(tuple(models), tuple(extractors), fusion)
+
+    def fusion(of: list[np.ndarray], size: int) -> Fusion:
+        clip = np.arange(n_views) // VIEWS_PER_VOICE
+        return train_fusion(of, clip, min(size, most_dimensions), most_dimensions)
+
+    narrow = fusion(ivectors[-len(narrow_systems) :], narrow_dimensions) if narrow_systems else None
+    return IVectorFrontEnd(tuple(models), tuple(extractors), fusion(ivectors, dimensions), narrow)
 
 
 def _draw_clips(speeches: Sequence[np.ndarray], max_clips: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -76,11 +85,11 @@ def _draw_clips(speeches: Sequence[np.ndarray], max_clips: int, rng: np.random.G
 def _train_acoustic_models(
     systems: Sequence[System],
     clips: Sequence[np.ndarray],
-    noises: Sequence[np.ndarray],
+    sounds: Sounds,
     rng: np.random.Generator,
     progress: Progress,
 ) -> list[AcousticModel]:
-    heard = [degrade(clip, rng, noises) if index % 2 else clip for index, clip in enumerate(clips)]
+    heard = [through(index % 2 * index, clip, sounds) for index, clip in enumerate(clips)]
     models = []
     for system in track(systems, "Training background models", progress):
         features = system.features()
