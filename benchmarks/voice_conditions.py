@@ -95,7 +95,9 @@ def conditions(data):
 
     @cache
     def crowd():
-        talkers = [recorded(f"voices/nemo/{each.name}") for each in sorted((data / "voices/nemo").glob("?-*"))]
+        talkers = [
+            recorded(f"voices/nemo/{each.name}") for each in sorted((data / "voices/nemo").glob("?-*"))
+        ]
         return sum(each[: min(map(len, talkers))] / each.std() for each in talkers)
 
     def coded(*codec):

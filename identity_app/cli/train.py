@@ -33,7 +33,10 @@ def train(
         str | None, typer.Option(help="Any that `compare` offers. [default: what suits the front-end]")
     ] = None,
     noise: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="Noises to mix into the speech.")
+        list[Path] | None, typer.Option(metavar="PATH", help="Noises or music to mix into the speech.")
+    ] = None,
+    room: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Impulse responses to play the speech through.")
     ] = None,
     people: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Columns person and source, for mixed collections.")
@@ -83,7 +86,7 @@ def train(
         return say(f"Wrote {output}.")
     data = data.in_collections(people) if people else data
     with checking_the_call():
-        job = Job(data, front_end, back_end, noise or (), taught, adapt, check)
+        job = Job(data, front_end, back_end, noise or (), taught, adapt, check, room or ())
     with progress_bar() as progress:
         outcome = job.run(progress)
     if isinstance(outcome.model, Recogniser) and not output:

@@ -64,9 +64,11 @@ class Job:
     taught: bool = False
     adapt: str | None = None  # the recogniser to adapt to these people, instead of training from nothing
     check: bool = True
+    rooms: Sequence[AnyPath] = ()
 
     def __post_init__(self) -> None:
-        designed = self.front_end or self.noises or self.taught or any(i.collection for i in self.data.items)
+        collections = any(item.collection for item in self.data.items)
+        designed = self.front_end or self.noises or self.rooms or self.taught or collections
         if self.adapt and (designed or self.back_end):
             raise UserError("Adapting keeps the recogniser's own design. Leave out the training options.")
         if self.data.vectors is not None and (designed or self.adapt):
@@ -86,6 +88,7 @@ def _from_nothing(job: Job, progress: Progress, on_iteration: OnIteration) -> Ou
         front_end=job.front_end,
         back_end=job.back_end,
         noises=job.noises,
+        rooms=job.rooms,
         taught=job.taught,
         progress=progress,
         on_iteration=on_iteration,

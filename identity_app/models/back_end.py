@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from identity_app.models.samples import CONDITIONS
 from identity_app.plda.evidence import CosineScorer, Scorer, unit_length
 
 
@@ -19,6 +20,22 @@ class Generative:
 
 
 @dataclass(frozen=True, eq=False)
+class Setting:
+    """The columns of a front-end's vectors that tell more of how a sample was made than of whom it is.
+
+    Two samples that are alike here share something, be it a line, a room or a kind of thing never met.
+    """
+
+    columns: tuple[int, int]
+    mean: np.ndarray
+    deviation: np.ndarray
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        """Unit vectors."""
+        return unit_length((vectors[:, slice(*self.columns)] - self.mean) / self.deviation).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
 class BackEnd:
     mean: np.ndarray
     projection: np.ndarray | None
@@ -26,10 +43,25 @@ class BackEnd:
     scorer: Scorer | CosineScorer
     spread: float  # the usual squared distance between two independent reduced vectors of one person
     generative: Generative | None = None
+    columns: tuple[int, int] | None = None  # of the front-end's vectors, if it does not take them all
+    setting: Setting | None = None
 
     def reduce(self, vectors: np.ndarray) -> np.ndarray:
         """The vectors that the scorer takes."""
-        return reduced(vectors, self.mean, self._projection, self.normalise)
+        return reduced(self._own(vectors), self.mean, self._projection, self.normalise)
+
+    def quality(self, vectors: np.ndarray, measures: np.ndarray) -> np.ndarray:
+        """The conditions that calibration takes from the samples themselves.
+
+        With a `setting`, one is how unusual each vector is: the length that normalising takes from it.
+        """
+        if not self.setting:
+            return measures[:, :CONDITIONS]
+        whole = reduced(self._own(vectors), self.mean, self._projection, normalise=False)
+        return np.c_[measures[:, :CONDITIONS], np.log(np.linalg.norm(whole, axis=1) + 1e-12)]
+
+    def _own(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors[:, slice(*self.columns)] if self.columns else vectors
 
     @cached_property
     def _projection(self) -> np.ndarray | None:

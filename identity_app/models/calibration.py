@@ -16,12 +16,16 @@ RAREST_HEEDED = 0.01  # so that one pair of twins does not make a whole gallery 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """llr = scale · score + offset. Each side adds to both, linearly in its conditions."""
+    """llr = scale · score + offset − discount · the cosine of the two settings.
+
+    Each side adds to the scale and the offset, linearly in its conditions.
+    """
 
     centre: np.ndarray
     deviation: np.ndarray
     weights: np.ndarray  # (terms, 2): for scale and for offset
     knee: float  # Now and then a person is unlike themselves, so LLRs below this are overstated.
+    discount: float = 0.0
 
     def against(self, enrolled: Templates) -> Callable[[np.ndarray, Templates], np.ndarray]:
         """What calibrates the scores (enrolled, probes) of any probes."""
@@ -29,7 +33,8 @@ class Curve:
 
         def calibrate(scores: np.ndarray, probes: Templates) -> np.ndarray:
             probe_scale, probe_offset = self._shares(probes)
-            return bent((scale + probe_scale) * scores + (offset + probe_offset), self.knee)
+            llr = (scale + probe_scale) * scores + (offset + probe_offset)
+            return bent(llr - self.discount * sharing(enrolled, probes) if self.discount else llr, self.knee)
 
         return calibrate
 
@@ -61,6 +66,13 @@ class Calibration:
         rarest = max(RAREST_HEEDED, self.false_rates[-1])
         rate = np.exp(np.interp(llr - self.margin, self.thresholds, np.log(self.false_rates), left=np.inf))
         return 1 / np.maximum(rate, rarest) / (1 + np.log(self.false_rates[0] / rarest))
+
+
+def sharing(enrolled: Templates, probes: Templates) -> np.ndarray:
+    """(enrolled, probes): the mean cosine between the settings of their samples."""
+    if enrolled.setting is None or probes.setting is None:
+        return np.zeros((len(enrolled), len(probes)), np.float32)
+    return enrolled.setting @ probes.setting.T
 
 
 def bent(llr: np.ndarray, knee: float) -> np.ndarray:

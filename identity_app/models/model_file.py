@@ -35,9 +35,11 @@ _PARTS = {
     "TotalVariability": "voice.total_variability:TotalVariability",
     "UBM": "voice.ubm:UBM",
     "BackEnd": "models.back_end:BackEnd",
+    "Setting": "models.back_end:Setting",
     "Generative": "models.back_end:Generative",
     "Calibration": "models.calibration:Calibration",
     "Curve": "models.calibration:Curve",
+    "Fallback": "models.recogniser:Fallback",
     "Recogniser": "models.recogniser:Recogniser",
     "VectorModel": "recognition.vector_model:VectorModel",
 } | {each.stored_as: each.path for each in FRONT_ENDS.values()}

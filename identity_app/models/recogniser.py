@@ -1,7 +1,7 @@
 """A recogniser: front-end, back-end and calibration. Samples in, calibrated likelihood ratios out."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,12 +19,27 @@ from identity_app.plda.evidence import pool
 
 
 @dataclass(frozen=True, eq=False)
+class Fallback:
+    """For a pair of which either side lacks something, such as the treble of speech.
+
+    Its back-end takes columns of the front-end's vectors that are blind to that in every sample.
+    Its LLRs meet the same thresholds as the others, so its calibration needs no tail.
+    """
+
+    back_end: BackEnd
+    calibration: Calibration
+    measure: int  # A sample needs it if this one of its `samples.measures` ...
+    least: float  # ... is below this.
+
+
+@dataclass(frozen=True, eq=False)
 class Recogniser:
     kind: Kind
     description: str
     front_end: FrontEnd
     back_end: BackEnd
     calibration: Calibration
+    fallback: Fallback | None = None
 
     @staticmethod
     def load(path: Path) -> "Recogniser":
@@ -44,36 +59,87 @@ class Recogniser:
 
     def embeddings(self, vectors: np.ndarray, quality: np.ndarray) -> Embeddings:
         """Of samples with these front-end vectors and `samples.measures`."""
-        return self.embeddings_of_reduced(self.back_end.reduce(vectors), quality)
+        back_end = self.back_end
+        setting = back_end.setting(vectors) if back_end.setting else None
+        own = self.embeddings_of_reduced(
+            back_end.reduce(vectors), back_end.quality(vectors, quality), setting
+        )
+        if not self.fallback:
+            return own
+        suited = (quality[:, [self.fallback.measure]] >= self.fallback.least).astype(np.float32)
+        return replace(own, suited=suited, fallback=self.fallen_back.embeddings(vectors, quality))
 
-    def embeddings_of_reduced(self, reduced: np.ndarray, quality: np.ndarray) -> Embeddings:
-        cohort = cohort_conditions(self._against_cohort(self.back_end.scorer.evidence(reduced)))
-        return Embeddings(*(each.astype(np.float32) for each in (reduced, cohort, quality)))
+    def embeddings_of_reduced(
+        self, reduced: np.ndarray, quality: np.ndarray, setting: np.ndarray | None = None
+    ) -> Embeddings:
+        cohort = np.zeros((len(reduced), COHORT_CONDITIONS))
+        if len(self.calibration.cohort):
+            cohort = cohort_conditions(self._against_cohort(self.back_end.scorer.evidence(reduced)))
+        return Embeddings(reduced.astype("f4"), cohort.astype("f4"), quality.astype("f4"), setting)
+
+    @cached_property
+    def fallen_back(self) -> "Recogniser":
+        """The fallback, as a recogniser of its own."""
+        assert self.fallback
+        return replace(
+            self, back_end=self.fallback.back_end, calibration=self.fallback.calibration, fallback=None
+        )
 
     @property
     def packed_size(self) -> int:
-        """The bytes of one packed embedding. The curve's last condition, the count, is no part of it."""
-        assert self.calibration.curve
-        return 4 * (self.calibration.cohort.shape[1] + len(self.calibration.curve.centre) - 1)
+        """The bytes of one packed embedding."""
+        return 4 * sum(self._widths())
 
     def unpacked(self, packed: Iterable[bytes]) -> Embeddings:
         rows = np.frombuffer(b"".join(packed), "<f4").reshape(-1, self.packed_size // 4)
-        return Embeddings(*np.hsplit(rows, np.cumsum([self.calibration.cohort.shape[1], COHORT_CONDITIONS])))
+        return self._from_columns(iter(np.hsplit(rows, np.cumsum(self._widths()))))
+
+    def _widths(self) -> list[int]:
+        assert self.calibration.curve
+        # The curve's last condition, the count, is no part of an embedding.
+        quality = len(self.calibration.curve.centre) - COHORT_CONDITIONS - 1
+        setting = [len(self.back_end.setting.mean)] if self.back_end.setting else []
+        fallback = [1, *self.fallen_back._widths()] if self.fallback else []
+        return [self.calibration.cohort.shape[1], COHORT_CONDITIONS, quality, *setting, *fallback]
+
+    def _from_columns(self, rest: Iterator[np.ndarray]) -> Embeddings:
+        own = Embeddings(next(rest), next(rest), next(rest), next(rest) if self.back_end.setting else None)
+        if not self.fallback:
+            return own
+        return replace(own, suited=next(rest), fallback=self.fallen_back._from_columns(rest))
 
     def templates(self, embeddings: Embeddings, groups: np.ndarray | None = None) -> Templates:
         """Pool the embeddings of each of `np.unique(groups)`; by default each stands alone.
 
         Near-duplicates share the weight of one sample between them.
         """
+        if embeddings.suited is None or embeddings.fallback is None:
+            return self._pooled(embeddings, groups)
+        suited, fallback = (
+            embeddings.suited[:, 0] > 0,
+            self.fallen_back.templates(embeddings.fallback, groups),
+        )
+        if groups is not None:
+            group = np.unique(groups, return_inverse=True)[1]
+            any_suited = np.bincount(group, suited) > 0
+            if not (kept := suited == any_suited[group]).all():
+                embeddings, groups = embeddings[kept], groups[kept]
+            suited = any_suited
+        return replace(self._pooled(embeddings, groups), suited=suited, fallback=fallback)
+
+    def _pooled(self, embeddings: Embeddings, groups: np.ndarray | None) -> Templates:
         evidence = self.back_end.scorer.evidence(embeddings.vectors)
+        cohort, quality, setting = embeddings.cohort, embeddings.quality, embeddings.setting
         if groups is None:
-            return Templates(evidence, embeddings.cohort, embeddings.quality, np.ones(len(evidence), "f4"))
+            return Templates(evidence, cohort, quality, np.ones(len(evidence), "f4"), setting)
         weights = _independence(embeddings.vectors, groups, self.back_end.spread)
         count = pool(weights, groups)
-        cohort, quality = (
-            pool(each, groups, weights) / count[:, None] for each in (embeddings.cohort, embeddings.quality)
-        )
-        return Templates(pool(evidence, groups, weights), cohort, quality, count)
+
+        def mean(rows: np.ndarray) -> np.ndarray:
+            return pool(rows, groups, weights) / count[:, None]
+
+        setting = None if setting is None else mean(setting)
+        return Templates(pool(evidence, groups, weights), mean(cohort), mean(quality), count, setting)
 
     def template(self, embeddings: Embeddings) -> Templates:
         """Pool embeddings that are all of one person."""
@@ -84,7 +150,16 @@ class Recogniser:
         assert self.calibration.curve
         score = self.back_end.scorer.against(enrolled.evidence, np.float32)
         calibrate = self.calibration.curve.against(enrolled)
-        return lambda probes: calibrate(score(probes.evidence), probes)
+        if enrolled.fallback is None:
+            return lambda probes: calibrate(score(probes.evidence), probes)
+        fall_back = self.fallen_back.against(enrolled.fallback)
+
+        def llr(probes: Templates) -> np.ndarray:
+            assert enrolled.suited is not None and probes.suited is not None and probes.fallback is not None
+            suited, own = enrolled.suited[:, None] & probes.suited, calibrate(score(probes.evidence), probes)
+            return own if suited.all() else np.where(suited, own, fall_back(probes.fallback))
+
+        return llr
 
     def llr(self, enrolled: Templates, probes: Templates) -> np.ndarray:
         return self.against(enrolled)(probes)

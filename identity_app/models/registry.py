@@ -49,7 +49,7 @@ class FrontEndType:
     path: str  # of its class, as `named` takes it
     recipe: Recipe  # chosen on people held out of the training sets
     arguments: Callable[[Shipped], Sequence[Any]] = lambda _: ()  # for its class, as the app ships it
-    train: Callable[..., FrontEnd] | None = None  # learns it from `samples`, `noises=` and `progress=`
+    train: Callable[..., FrontEnd] | None = None  # learns it from `samples`, `sounds=` and `progress=`
     augment: bool = True  # whether its back-end learns from degraded views too
     finder: Callable[[Shipped], Any] | None = None  # gives a `face.finders.Finder`
     files: tuple[Download, ...] = ()  # Its class takes the `folder` that they are in.
@@ -122,7 +122,7 @@ _TYPES = (
         "IVectorFrontEnd",
         "voice.front_ends:IVectorFrontEnd",
         Recipe(whitening=1),
-        lambda shipped: attrgetter("models", "extractors", "fusion")(shipped("ivector")),
+        lambda shipped: attrgetter("models", "extractors", "fusion", "narrow_fusion")(shipped("ivector")),
         _train_ivectors,
     ),
     FrontEndType(

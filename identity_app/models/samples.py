@@ -13,6 +13,9 @@ from identity_app.media.photos import from_jpeg, to_jpeg
 NO_FACE = "No face was found. Use a sharp photo in which the face is turned to the camera."
 NO_SPEECH = "There is too little speech. Record at least three seconds of one person speaking."
 
+CONDITIONS = 2  # The first `measures` are conditions of the calibration.
+TREBLE = 2  # where that measure of speech stands
+
 _FULL_SCALE = 2**15
 
 
@@ -39,11 +42,11 @@ def unpack(kind: Kind, data: bytes) -> np.ndarray:
 
 
 def measures(kind: Kind, samples: Sequence[np.ndarray]) -> np.ndarray:
-    """For calibration: the log length and clarity of speech, or how sharp and how far turned a face is."""
+    """The log length, clarity and treble of speech, or how sharp and how far turned a face is."""
     if kind == "voice":
-        from identity_app.voice.quality import clarity
+        from identity_app.voice.quality import measures
 
-        return np.array([[np.log(len(speech)), clarity(speech)] for speech in samples], np.float32)
+        return np.array([measures(speech) for speech in samples], np.float32).reshape(-1, TREBLE + 1)
     from identity_app.face import quality
 
     measured = dict(zip(quality.MEASURES, quality.measures(samples).T, strict=True))

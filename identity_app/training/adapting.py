@@ -5,16 +5,19 @@ user's real ones.
 """
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from identity_app.errors import UserError
-from identity_app.models.recogniser import Recogniser
+from identity_app.models.recogniser import Fallback, Recogniser
 from identity_app.plda.base import OnIteration
 from identity_app.plda.evidence import Scorer
 from identity_app.plda.gaussian import Factors
 from identity_app.plda.statistics import People, SufficientStatistics
 from identity_app.training.margin import HeldOutModel, thirds, with_margin
+
+Model = TypeVar("Model", Recogniser, Fallback)
 
 FEWEST_PEOPLE = 4  # so that some third of them holds a pair of strangers
 ITERATIONS = 6  # EM starts near its end here.
@@ -47,22 +50,29 @@ def adapt(
             f"Only {repeated} people have two usable files or more. "
             f"Adapting needs {FEWEST_PEOPLE}, and does well from 20."
         )
-    reduced = recogniser.back_end.reduce(vectors)
 
     def adapted_to(rows: np.ndarray, on_iteration: OnIteration = None) -> Recogniser:
-        moved, shift = adapt_scorer(scorer, reduced[rows], person[rows], Prior(), on_iteration)
-        cohort = recogniser.calibration.cohort
-        return replace(
-            recogniser,
-            back_end=replace(recogniser.back_end, scorer=moved, generative=None),
-            calibration=replace(recogniser.calibration, cohort=(cohort + shift).astype(cohort.dtype)),
-        )
+        adapted = _moved(recogniser, vectors[rows], person[rows], on_iteration)
+        if not recogniser.fallback:
+            return adapted
+        return replace(adapted, fallback=_moved(recogniser.fallback, vectors[rows], person[rows]))
 
     def without(held: np.ndarray) -> HeldOutModel:
         model = adapted_to(~held)
         return HeldOutModel(model, held, model.embeddings(vectors, quality))
 
     return with_margin(adapted_to(np.arange(len(person)), on_iteration), map(without, thirds(person)), person)
+
+
+def _moved(model: Model, vectors: np.ndarray, person: np.ndarray, on_iteration: OnIteration = None) -> Model:
+    back_end, cohort = model.back_end, model.calibration.cohort
+    assert isinstance(back_end.scorer, Scorer)
+    scorer, shift = adapt_scorer(back_end.scorer, back_end.reduce(vectors), person, Prior(), on_iteration)
+    return replace(
+        model,
+        back_end=replace(back_end, scorer=scorer, generative=None),
+        calibration=replace(model.calibration, cohort=(cohort + shift).astype(cohort.dtype)),
+    )
 
 
 def adapt_scorer(

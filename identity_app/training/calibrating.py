@@ -45,6 +45,11 @@ def calibrated(
     )
 
 
+def stricter_of(one: Calibration, other: Calibration) -> Calibration:
+    """`one`, with thresholds that hold for the LLRs of both."""
+    return replace(one, thresholds=tuple(np.maximum(one.thresholds, other.tail(one.false_rates))))
+
+
 def _thresholds(strangers: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Simulations have fewer look-alikes than life has, so past 1% the tail may thin no faster than before.
 
@@ -60,12 +65,15 @@ def _fit_curve(trials: Observations) -> tuple[Curve, np.ndarray]:
     centre, deviation = both.mean(0, dtype=float), both.std(0, dtype=float) + 1e-6
     sides = terms(trials.enrolled, centre, deviation) + terms(trials.probes, centre, deviation)
     unit = float(trials.scores.std())
-    features = np.hstack([sides * (trials.scores[:, None] / unit), sides], dtype=float)
+    unit_sharing = float(trials.sharing.std()) or 1
+    columns = [sides * (trials.scores[:, None] / unit), sides, trials.sharing[:, None] / unit_sharing]
+    features = np.hstack(columns, dtype=float)
     fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    weights = fitted.fit(features, trials.same, trials.weight).coef_.reshape(2, -1).T / (unit, 1)
+    [coefficients] = fitted.fit(features, trials.same, trials.weight).coef_
+    weights = (coefficients[:-1].reshape(2, -1).T / (unit, 1)).astype(np.float32)
     llr = fitted.decision_function(features)
     knee = _best_knee(llr, trials)
-    return Curve(centre, deviation, weights.astype(np.float32), knee), bent(llr, knee)
+    return Curve(centre, deviation, weights, knee, -coefficients[-1] / unit_sharing), bent(llr, knee)
 
 
 def _best_knee(llr: np.ndarray, trials: Observations) -> float:

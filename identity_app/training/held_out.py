@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from identity_app.models.calibration import sharing
 from identity_app.models.recogniser import Recogniser
 from identity_app.rows import Rows, owners_of
 from identity_app.training.trials import Trials
@@ -25,6 +26,7 @@ class HeldOut(Rows):
     session: np.ndarray
     source: np.ndarray  # Only people of one source meet: others would be too easy to tell apart.
     device: np.ndarray
+    setting: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Observations(Rows):
     """What calibration learns from: one row for each trial that was scored."""
 
     scores: np.ndarray
+    sharing: np.ndarray  # how alike the two settings are
     enrolled: np.ndarray  # the conditions of each side
     probes: np.ndarray
     same: np.ndarray
@@ -45,7 +48,7 @@ def observe(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> 
         here = held[held.source == source]
         trials, embeddings = (
             _fair_trials(here, rng),
-            recogniser.embeddings_of_reduced(here.vectors, here.quality),
+            recogniser.embeddings_of_reduced(here.vectors, here.quality, here.setting),
         )
         (chosen, left), right, same = trials.templates(), trials.probes, trials.same
         enrolled = recogniser.templates(embeddings[np.concatenate(chosen)], owners_of(chosen))
@@ -53,6 +56,7 @@ def observe(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> 
         shared = here.device[trials.enrolled] == here.device[right]
         yield Observations(
             recogniser.back_end.scorer.against(enrolled.evidence, np.float32)(probes.evidence)[left, right],
+            sharing(enrolled, probes)[left, right],
             enrolled.conditions[left],
             probes.conditions[right],
             same,

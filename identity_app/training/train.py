@@ -10,23 +10,26 @@ from identity_app.errors import UserError
 from identity_app.gallery import Kind
 from identity_app.media.files import AnyPath, expand
 from identity_app.models import installed
+from identity_app.models.back_end import Setting
 from identity_app.models.calibration import Calibration
 from identity_app.models.embeddings import Embeddings
-from identity_app.models.recogniser import Recogniser
+from identity_app.models.recogniser import Fallback, Recogniser
 from identity_app.models.registry import FRONT_ENDS, FrontEnd, FrontEndType, Recipe, type_named
-from identity_app.models.samples import recordings
+from identity_app.models.samples import TREBLE, recordings
 from identity_app.parallel import batched, parallel
 from identity_app.plda.base import OnIteration
 from identity_app.plda.statistics import turns
 from identity_app.progress import Progress, silent, track, within
 from identity_app.training.back_ends import Reduction, fit_back_end, fit_reduction, with_back_end
-from identity_app.training.calibrating import calibrated, choose_cohort
+from identity_app.training.calibrating import calibrated, choose_cohort, stricter_of
 from identity_app.training.channel_simulation import Axes, in_shared_channels
 from identity_app.training.dataset import Dataset
 from identity_app.training.held_out import HeldOut, Observations, observe
 from identity_app.training.margin import HeldOutModel, thirds, with_margin
 from identity_app.training.teaching import Lessons, learn, prepare_lessons
-from identity_app.training.views import Scenes, Views, embed_scenes, embed_views
+from identity_app.training.views import Scenes, Views, embed_scenes, embed_views, shared_channels
+from identity_app.voice.bands import LEAST_TREBLE_DB, Band
+from identity_app.voice.channels import Sounds
 
 FOLDS = 3
 FEWEST_PEOPLE = 2 * FOLDS  # so that each fold holds a pair of strangers
@@ -67,17 +70,21 @@ def train(
     front_end: str | None = None,
     back_end: str | None = None,
     noises: Sequence[AnyPath] = (),
+    rooms: Sequence[AnyPath] = (),
     taught: bool = False,
     progress: Progress = silent,
     on_iteration: OnIteration = None,
 ) -> Trained:
-    """`noises` are recordings to mix into speech. A `taught` descriptor learns its projection from SFace."""
+    """`noises` are recordings to mix into speech, and `rooms` are impulse responses to play it through.
+
+    A `taught` descriptor learns its projection from SFace.
+    """
     entry = type_named(data.kind, front_end)
     recipe = with_back_end(entry.recipe, back_end)
     if taught and entry.name != "descriptor":
         raise UserError("Only the face descriptor can be taught. Choose that front-end, or train untaught.")
     teacher = installed.front_end_of(FRONT_ENDS["sface"]) if taught else None
-    sounds = [recordings().read_sound(path) for path in expand(noises)]
+    sounds = Sounds(*([recordings().read_sound(path) for path in expand(each)] for each in (noises, rooms)))
     finder = installed.finder_for(installed.front_end_of(entry)) if entry.finder else None
     data, skipped = data.loaded(finder, progress)
 
@@ -108,7 +115,7 @@ def train(
 def embed(
     corpus: Dataset,
     entry: FrontEndType,
-    noises: Sequence[np.ndarray],
+    sounds: Sounds,
     progress: Progress,
     teacher: FrontEnd | None = None,
 ) -> Embedded:
@@ -126,17 +133,20 @@ def embed(
         person
     ]
     fold = place % FOLDS
-    devices = 1 + place // (PEOPLE_PER_DEVICE * FOLDS) * FOLDS + fold
+    cameras = 1 + place // (PEOPLE_PER_DEVICE * FOLDS) * FOLDS + fold
+    devices = (
+        cameras[:, None] if corpus.kind == "face" else shared_channels(person, corpus.session, source, fold)
+    )
     devices[turns(person) >= CALIBRATION_SAMPLES[corpus.kind]] = 0
     if repeated.sum() >= PLENTY_OF_PEOPLE:
         devices[~repeated[person]] = 0
     front_end = (
-        entry.train(corpus, noises=noises, progress=progress)
+        entry.train(corpus, sounds=sounds, progress=progress)
         if entry.train
         else installed.front_end_of(entry)
     )
-    views = embed_views(front_end, corpus, noises, entry.augment, progress)
-    scenes = embed_scenes(front_end, corpus, devices, noises, progress)
+    views = embed_views(front_end, corpus, sounds, entry.augment, progress)
+    scenes = embed_scenes(front_end, corpus, devices, sounds, progress)
     lessons = prepare_lessons(front_end, teacher, corpus, fold, progress) if teacher else None
     return Embedded(corpus.kind, front_end, views, scenes, person, corpus.session, source, fold, lessons)
 
@@ -148,22 +158,37 @@ def fit(
     progress: Progress = silent,
     on_iteration: OnIteration = None,
 ) -> Recogniser:
+    """A front-end that has `bands` gets a back-end for each. The narrow one is the fallback."""
+    wide, *narrow = getattr(data.front_end, "bands", [None])
+    if not narrow:
+        return _fit_band(data, wide, recipe, description, progress, on_iteration)
+    suited = replace(data, scenes=data.scenes[data.scenes.quality[:, TREBLE] >= LEAST_TREBLE_DB])
+    # Someone who trains on calls alone has nothing else to calibrate the wide band on.
+    enough = len(suited.scenes) > len(data.scenes) / 2
+    main = _fit_band(suited if enough else data, wide, recipe, description, progress, on_iteration)
+    other = _fit_band(data, narrow[0], recipe, description, within(progress, "Narrow band"))
+    return replace(
+        main,
+        calibration=stricter_of(main.calibration, other.calibration),
+        fallback=Fallback(other.back_end, other.calibration, TREBLE, LEAST_TREBLE_DB),
+    )
+
+
+def _fit_band(
+    data: Embedded,
+    band: Band | None,
+    recipe: Recipe,
+    description: str,
+    progress: Progress,
+    on_iteration: OnIteration = None,
+) -> Recogniser:
     """The back-end learns from everyone. Its calibration learns from back-ends that each left a fold out."""
     progress("Finding the projection", 0, 0)
     person = data.person[data.views.sample]
     labels = person * (data.views.variant.max() + 1) + data.views.variant
-    reduction, vectors, scene_vectors = _reduced(data, labels, recipe)
+    reduction, vectors, scene_vectors = _reduced(data, band, labels, recipe)
     kept = (turns(data.person) < TRAINING_SAMPLES)[data.views.sample]
-    scenes, of = data.scenes, data.scenes.sample
-    held = HeldOut(
-        scene_vectors,
-        scenes.quality,
-        data.person[of],
-        of,
-        data.session[of],
-        data.source[of],
-        scenes.device,
-    )
+    setting = _setting(data.views.vectors, band.setting) if band and band.setting else None
 
     def trained_on(rows: np.ndarray, on_iteration: OnIteration = None) -> Recogniser:
         back_end = fit_back_end(reduction, vectors[rows], labels[rows], recipe, on_iteration)
@@ -171,7 +196,7 @@ def fit(
             data.kind,
             description,
             data.front_end,
-            back_end,
+            replace(back_end, columns=band.voice if band else None, setting=setting),
             Calibration(choose_cohort(vectors[rows], person[rows])),
         )
 
@@ -188,6 +213,17 @@ def fit(
 
     progress("Training the back-end", 0, 0)
     whole = trained_on(kept, on_iteration)
+    scenes, of = data.scenes, data.scenes.sample
+    held = HeldOut(
+        scene_vectors,
+        whole.back_end.quality(scenes.vectors, scenes.quality),
+        data.person[of],
+        of,
+        data.session[of],
+        data.source[of],
+        scenes.device,
+        setting(scenes.vectors) if setting else None,
+    )
     folds = track([data.fold == fold for fold in range(FOLDS)], "Calibrating", progress)
     known = [part for people in folds for part in trials_among(people, held)]
     collections = track(_collections(data), "Leaving each collection out", progress)
@@ -205,11 +241,20 @@ def _collections(data: Embedded) -> list[np.ndarray]:
     ]
 
 
-def _reduced(data: Embedded, labels: np.ndarray, recipe: Recipe) -> tuple[Reduction, np.ndarray, np.ndarray]:
+def _setting(vectors: np.ndarray, columns: tuple[int, int]) -> Setting:
+    own = vectors[:, slice(*columns)]
+    return Setting(columns, own.mean(0), own.std(0) + 1e-6)
+
+
+def _reduced(
+    data: Embedded, band: Band | None, labels: np.ndarray, recipe: Recipe
+) -> tuple[Reduction, np.ndarray, np.ndarray]:
     """The reduction, and the views and scenes as it gives those of people who are new to it."""
     if data.lessons is None:
-        reduction = fit_reduction(data.views.vectors, labels, recipe)
-        return reduction, reduction(data.views.vectors), reduction(data.scenes.vectors)
+        columns = slice(*band.voice) if band else slice(None)
+        views, scenes = data.views.vectors[:, columns], data.scenes.vectors[:, columns]
+        reduction = fit_reduction(views, labels, recipe)
+        return reduction, reduction(views), reduction(scenes)
     reduction, held_out = learn(data.lessons, data.fold, recipe.normalise)
 
     def unseen(rows: Views | Scenes) -> np.ndarray:

@@ -12,10 +12,13 @@ from identity_app.parallel import batched, parallel
 from identity_app.progress import Progress
 from identity_app.rows import Rows
 from identity_app.training.dataset import Dataset
-from identity_app.voice import augmentation as microphones
+from identity_app.voice.channels import Sounds, through
 from identity_app.voice.spectrum import SAMPLE_RATE
+from identity_app.voice.views import SPEEDS, views
 
 SHORTEST_SECONDS = 1.2
+CHANNELS_EACH, PEOPLE_PER_CHANNEL = 3, 8  # Small groups, so that every effect comes at many strengths.
+AMPLE_SPEAKERS = 900  # With so many, new ones made by changing the speed gain nothing.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +28,12 @@ class Views(Rows):
     vectors: np.ndarray
     sample: np.ndarray  # its place in the corpus
     variant: np.ndarray  # above 0: a new person, made from the sample's own
+    device: np.ndarray  # the channel of speech
 
 
 @dataclass(frozen=True, eq=False)
 class Scenes(Rows):
-    """What calibration learns from: each sample as it is, and through a device that many people share."""
+    """What calibration learns from: each sample as it is, and through devices that many people share."""
 
     vectors: np.ndarray
     quality: np.ndarray
@@ -38,40 +42,64 @@ class Scenes(Rows):
 
 
 def embed_views(
-    front_end: FrontEnd, corpus: Dataset, noises: Sequence[np.ndarray], augment: bool, progress: Progress
+    front_end: FrontEnd, corpus: Dataset, sounds: Sounds, augment: bool, progress: Progress
 ) -> Views:
-    def views_of(index: int) -> list[tuple[np.ndarray, int, int]]:
+    speeds = SPEEDS[: -(-AMPLE_SPEAKERS // len(corpus.people))]
+
+    def views_of(index: int) -> list[tuple[np.ndarray, int, int, int]]:
         rng, sample = np.random.default_rng(index), corpus[index]
         if not augment:
-            return [(sample, index, 0)]
+            return [(sample, index, 0, 0)]
         if corpus.kind == "face":
-            return [(cameras.random_view(sample, rng), index, 0)]
-        return [(view.speech, index, view.voice) for view in microphones.views(sample, rng, noises)]
+            return [(cameras.random_view(sample, rng), index, 0, 0)]
+        return [(view.speech, index, view.voice, view.channel) for view in views(sample, rng, sounds, speeds)]
 
     def embed(batch: Sequence[int]) -> Views:
-        samples, indices, variants = zip(*(view for index in batch for view in views_of(index)), strict=True)
-        return Views(front_end.embed(samples), np.array(indices), np.array(variants))
+        samples, *labels = zip(*(view for index in batch for view in views_of(index)), strict=True)
+        return Views(front_end.embed(samples), *map(np.array, labels))
 
     return Views.joined(parallel(embed, batched(range(len(corpus))), "Embedding", progress))
+
+
+def shared_channels(
+    person: np.ndarray, session: np.ndarray, source: np.ndarray, fold: np.ndarray
+) -> np.ndarray:
+    """The `devices` for speech: an ordinary channel and some marked ones, each shared by a few people.
+
+    People with several sessions are few, and alone show how a voice varies, so they get twice as many.
+    """
+    first = np.unique(person, return_index=True)[1]
+    several = np.bincount(person[np.unique(session, return_index=True)[1]]) > 1
+    channels = np.empty((len(first), 2 * CHANNELS_EACH), int)
+    for turn, column in enumerate(channels.T):
+        order = np.lexsort(
+            (np.random.default_rng(turn).random(len(first)), several, source[first], fold[first])
+        )
+        column[:] = 2 * (1 + turn * len(first) + np.argsort(order) // PEOPLE_PER_CHANNEL) + (turn == 0)
+    channels[~several, CHANNELS_EACH:] = 0
+    return channels[person]
 
 
 def embed_scenes(
     front_end: FrontEnd,
     corpus: Dataset,
     devices: np.ndarray,
-    noises: Sequence[np.ndarray],
+    sounds: Sounds,
     progress: Progress,
 ) -> Scenes:
-    """`devices` has a number from 1 for each sample to take, and 0 for the others."""
+    """`devices` has a row for each sample: the numbers, from 1, of those to take it through, and zeros."""
 
     def scenes_of(index: int) -> list[tuple[np.ndarray, int, int]]:
-        sample, device = corpus[index], int(devices[index])
-        same_device = np.random.default_rng([1, device])
+        sample, used = corpus[index], np.trim_zeros(devices[index]).tolist()
+        scenes = [(sample, index, 0)]
         if corpus.kind == "face":
-            return [(sample, index, 0), (cameras.degrade(sample, same_device), index, device)]
-        rng, heard = np.random.default_rng([2, index]), microphones.degrade(sample, same_device, noises)
-        wholes = (sample, 0), (heard, device)
-        return [(part, index, used) for whole, used in wholes for part in (whole, _excerpt(whole, rng))]
+            return scenes + [(cameras.degrade(sample, np.random.default_rng([1, n])), index, n) for n in used]
+        rng = np.random.default_rng([2, index])
+        scenes.append((_excerpt(sample, rng), index, 0))
+        for device in used:
+            speech = _excerpt(sample, rng) if rng.random() < 0.5 else sample
+            scenes.append((through(device, speech, sounds), index, device))
+        return scenes
 
     def embed(batch: Sequence[int]) -> Scenes:
         samples, indices, used = zip(*(scene for index in batch for scene in scenes_of(index)), strict=True)
@@ -79,7 +107,7 @@ def embed_scenes(
             front_end.embed(samples), measures(corpus.kind, samples), np.array(indices), np.array(used)
         )
 
-    batches = batched(np.flatnonzero(devices).tolist())
+    batches = batched(np.flatnonzero(devices.any(axis=1)).tolist())
     return Scenes.joined(parallel(embed, batches, "Simulating shared devices", progress))
 
 

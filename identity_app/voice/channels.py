@@ -41,6 +41,9 @@ class Sounds(NamedTuple):
     rooms: Sequence[np.ndarray] = ()  # impulse responses
 
 
+SYNTHETIC = Sounds()
+
+
 class _Draws(NamedTuple):
     device: np.random.Generator
     moment: np.random.Generator

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
+from identity_app.voice.bands import Band
 from identity_app.voice.features import Features, speech_spectra
 from identity_app.voice.fusion import Fusion
 from identity_app.voice.spectrum import SAMPLE_RATE
@@ -86,7 +87,9 @@ class IVectorFrontEnd:
 
     def embed(self, speeches: Sequence[np.ndarray]) -> np.ndarray:
         """(clips, dimensions) float32: what each of `fusions` gives, side by side."""
-        vectors = np.empty((len(speeches), sum(each.projection.shape[1] for each in self.fusions)), np.float32)
+        vectors = np.empty(
+            (len(speeches), sum(each.projection.shape[1] for each in self.fusions)), np.float32
+        )
         for start in range(0, len(speeches), BATCH_CLIPS):
             ivectors = self.ivectors(speeches[start : start + BATCH_CLIPS])
             fused = [fusion(ivectors[-len(fusion.means) :]) for fusion in self.fusions]
@@ -96,6 +99,16 @@ class IVectorFrontEnd:
     @property
     def fusions(self) -> list[Fusion]:
         return [fusion for fusion in (self.fusion, self.narrow_fusion) if fusion]
+
+    @property
+    def bands(self) -> list[Band]:
+        """The wide band, and then the narrow one."""
+        bands, end = [], 0
+        for fusion in self.fusions:
+            start, end = end, end + fusion.projection.shape[1]
+            middle = end - fusion.n_setting
+            bands.append(Band((start, middle), (middle, end) if fusion.n_setting else None))
+        return bands
 
     def ivectors(self, speeches: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Each system's (clips, rank) i-vectors, before fusion."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from identity_app.voice.bands import FORMANTS, is_narrow, treble
 from identity_app.voice.features import speech_spectra
 from identity_app.voice.spectrum import SAMPLE_RATE, background_frames, decibels
 from identity_app.voice.speech import speech_only
@@ -12,9 +13,6 @@ QUIET_DB = -50  # Of full scale.
 NOISY_DB = 15  # From the pauses up to the vowels.
 FRAME = SAMPLE_RATE // 50
 CLEAR_DB = 7.8  # The `clarity` of a good recording. More comes from noise suppression, and is no better.
-_FORMANTS = slice(32, 110)  # 1 to 3.4 kHz, which a telephone passes too
-_TREBLE = slice(144, 208)  # 4.5 to 6.5 kHz: clear of a telephone's edge, and of a poor resampler's images
-LEAST_TREBLE_DB = -30  # Dull microphones give -27 or more; speech that was once at 8 kHz gives -40 or less.
 
 
 def measures(speech: np.ndarray) -> tuple[float, float, float]:
@@ -25,13 +23,8 @@ def measures(speech: np.ndarray) -> tuple[float, float, float]:
 
 def clarity(spectra: np.ndarray) -> float:
     """The decibels by which the formants' level moves in 30 ms. Noise and echoes smooth that over."""
-    levels = decibels(spectra[:, _FORMANTS].sum(axis=1))
+    levels = decibels(spectra[:, FORMANTS].sum(axis=1))
     return min(float(np.abs(levels[3:] - levels[:-3]).mean()), CLEAR_DB) if len(levels) > 3 else 0
-
-
-def treble(spectra: np.ndarray) -> float:
-    """The decibels from the formants up to what no telephone passes. A file's rate does not tell that."""
-    return float(decibels(spectra[:, _TREBLE].mean()) - decibels(spectra[:, _FORMANTS].mean()))
 
 
 def advice(sound: np.ndarray, speech: np.ndarray | None = None) -> list[str]:
@@ -59,7 +52,7 @@ def advice(sound: np.ndarray, speech: np.ndarray | None = None) -> list[str]:
             decibels(contrast) < NOISY_DB
         ),
         "The speech is narrow-band, as by telephone. Add a recording from a microphone, at 16 kHz or more.": (
-            treble(speech_spectra(speech)) < LEAST_TREBLE_DB
+            is_narrow(speech)
         ),
     }
     return [message for message, present in faults.items() if present]

@@ -6,7 +6,7 @@ import numpy as np
 
 from identity_app.errors import UserError
 from identity_app.progress import Progress, silent, track
-from identity_app.voice.channels import Sounds, through
+from identity_app.voice.channels import SYNTHETIC, Sounds, through
 from identity_app.voice.features import speech_spectra
 from identity_app.voice.front_ends import AcousticModel, IVectorFrontEnd, collect_statistics, pieces
 from identity_app.voice.fusion import Fusion, train_fusion
@@ -25,7 +25,7 @@ VIEWS_PER_DIMENSION = 4
 def train_front_end(
     speeches: Sequence[np.ndarray],
     *,
-    sounds: Sounds = Sounds(),
+    sounds: Sounds = SYNTHETIC,
     seed: int = 0,
     progress: Progress = silent,
     systems: Sequence[System] = SYSTEMS,

@@ -33,7 +33,9 @@ def views(
         for number, (version, channel) in enumerate(versions):
             # Nobody's voice is quite the same from day to day.
             drift = rng.integers(-DRIFT_PERCENT, DRIFT_PERCENT + 1) / 100 if number else 0
-            result.append(View(through(channel, change_speed(version, speed + drift), sounds), voice, channel))
+            result.append(
+                View(through(channel, change_speed(version, speed + drift), sounds), voice, channel)
+            )
     return result
 
 
