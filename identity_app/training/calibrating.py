@@ -14,6 +14,7 @@ from identity_app.training.held_out import Observations
 COHORT = 1000  # Its best twentieth is then 50, as is usual in adaptive score normalisation.
 KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagree.
 WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
+REAL_SHARE = 0.8  # of the weight, for templates that meet their own person from another session
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
 
 
@@ -37,12 +38,24 @@ def calibrated(
         raise UserError(
             "There is too little to calibrate on. Give at least six people, with two sessions each."
         )
+    trials = _mostly_real(trials)
     curve, llr = _fit_curve(trials)
     strangers = llr[~trials.same & trials.shared]
     rates = np.geomspace(0.2, min(RAREST_SEEN / len(strangers), 0.1), 12)
     return replace(
         draft, curve=curve, false_rates=tuple(rates), thresholds=tuple(_thresholds(strangers, rates))
     )
+
+
+def _mostly_real(trials: Observations) -> Observations:
+    """People with one session meet themselves only through another device, so that sharing one would pass
+    for a sign of a stranger. However few the people with several are, they get most of the weight."""
+    real, total = trials.across_sessions, trials.weight.sum()
+    share = trials.weight[real].sum() / total
+    if not 0 < share < REAL_SHARE:
+        return trials
+    factor = np.where(real, REAL_SHARE / share, (1 - REAL_SHARE) / (1 - share))
+    return replace(trials, weight=trials.weight * factor)
 
 
 def stricter_of(one: Calibration, other: Calibration) -> Calibration:

@@ -43,27 +43,31 @@ class Observations(Rows):
     weight: np.ndarray  # so that nothing about a template alone hints at the answer
 
 
-def observe(recogniser: Recogniser, held: HeldOut, rng: np.random.Generator) -> Iterator[Observations]:
+def observe(
+    recogniser: Recogniser, held: HeldOut, rng: np.random.Generator, rounds: int = 1
+) -> Iterator[Observations]:
+    """Each round enrols everyone once."""
     for source in np.unique(held.source):
         here = held[held.source == source]
-        trials, embeddings = (
-            _fair_trials(here, rng),
-            recogniser.embeddings_of_reduced(here.vectors, here.quality, here.setting),
-        )
-        (chosen, left), right, same = trials.templates(), trials.probes, trials.same
-        enrolled = recogniser.templates(embeddings[np.concatenate(chosen)], owners_of(chosen))
+        embeddings = recogniser.embeddings_of_reduced(here.vectors, here.quality, here.setting)
         probes = recogniser.templates(embeddings)
-        shared = here.device[trials.enrolled] == here.device[right]
-        yield Observations(
-            recogniser.back_end.scorer.against(enrolled.evidence, np.float32)(probes.evidence)[left, right],
-            sharing(enrolled, probes)[left, right],
-            enrolled.conditions[left],
-            probes.conditions[right],
-            same,
-            shared,
-            np.bincount(left, same & (here.session[trials.enrolled] != here.session[right]))[left] > 0,
-            _weights(left, same, shared),
-        )
+        against = recogniser.back_end.scorer.against(probes.evidence, np.float32)
+        for _ in range(rounds):
+            trials = _fair_trials(here, rng)
+            (chosen, left), right, same = trials.templates(), trials.probes, trials.same
+            enrolled = recogniser.templates(embeddings[np.concatenate(chosen)], owners_of(chosen))
+            shared = here.device[trials.enrolled] == here.device[right]
+            another_day = same & (here.session[trials.enrolled] != here.session[right])
+            yield Observations(
+                against(enrolled.evidence)[right, left],
+                sharing(enrolled, probes)[left, right],
+                enrolled.conditions[left],
+                probes.conditions[right],
+                same,
+                shared,
+                np.bincount(left, another_day)[left] > 0,
+                _weights(left, same, shared),
+            )
 
 
 def _fair_trials(held: HeldOut, rng: np.random.Generator) -> Trials:
@@ -77,13 +81,11 @@ def _fair_trials(held: HeldOut, rng: np.random.Generator) -> Trials:
 
 
 def _weights(template: np.ndarray, same: np.ndarray, shared: np.ndarray) -> np.ndarray:
-    """Even odds for each template. Its strangers weigh as much through its own device as through others."""
-    kind = np.where(same, 0, 1 + shared)
-    counts = np.zeros((template.max() + 1, 3))
-    np.add.at(counts, (template, kind), 1)
-    sorts_of_stranger = np.count_nonzero(counts[:, 1:], axis=1)[template]
-    usable = (counts[template, 0] > 0) & (sorts_of_stranger > 0)
-    return usable / (counts[template, kind] * np.where(same, 1, sorts_of_stranger))
+    """Even odds for each template. Trials through its own device weigh as much as those through others."""
+    counts, side = np.zeros((template.max() + 1, 2, 2)), same.astype(int)
+    np.add.at(counts, (template, side, shared.astype(int)), 1)
+    sorts = np.count_nonzero(counts, axis=2)
+    return sorts.all(axis=1)[template] / (counts[template, side, shared.astype(int)] * sorts[template, side])
 
 
 def _enrolled(own: np.ndarray, held: HeldOut, rng: np.random.Generator) -> np.ndarray:
@@ -99,14 +101,16 @@ def _enrolled(own: np.ndarray, held: HeldOut, rng: np.random.Generator) -> np.nd
 
 def _opponents(enrolled: np.ndarray, own: np.ndarray, held: HeldOut, rng: np.random.Generator) -> np.ndarray:
     same_device = held.device == held.device[enrolled[0]]
-    elsewhere = ~np.isin(held.session[own], held.session[enrolled]) | ~same_device[own]
+    others = own[~np.isin(held.sample[own], held.sample[enrolled])]
+    elsewhere = ~np.isin(held.session[others], held.session[enrolled])
     strangers = held.person != held.person[enrolled[0]]
 
     def some(rows: np.ndarray, most: int) -> np.ndarray:
         return rng.choice(rows, min(most, len(rows)), replace=False)
 
     return np.r_[
-        some(own[elsewhere & ~np.isin(held.sample[own], held.sample[enrolled])], TARGETS_EACH),
+        some(others[same_device[others] & elsewhere], TARGETS_EACH),
+        some(others[~same_device[others]], TARGETS_EACH),
         some(np.flatnonzero(strangers & same_device), STRANGERS_EACH),
         some(np.flatnonzero(strangers & ~same_device), STRANGERS_EACH // 3),
     ]

@@ -205,11 +205,14 @@ def _fit_band(
     def trials_among(people: np.ndarray, held: HeldOut) -> Iterator[Observations]:
         rows, unseen = kept & ~people[data.views.sample], held[people[held.sample]]
         recogniser = trained_on(rows)
+        rounds = min(TEMPLATES // len(np.unique(unseen.person)) + 1, MOST_ROUNDS)
         # Collections of speech have many people before one microphone. Those of photos have no such thing.
-        axes = Axes.of(vectors[rows], labels[rows]) if data.kind == "face" else None
-        for _ in range(min(TEMPLATES // len(np.unique(unseen.person)) + 1, MOST_ROUNDS)):
-            met = in_shared_channels(unseen, axes, recipe.normalise, rng) if axes else unseen
-            yield from observe(recogniser, met, rng)
+        if data.kind == "voice":
+            yield from observe(recogniser, unseen, rng, rounds)
+            return
+        axes = Axes.of(vectors[rows], labels[rows])
+        for _ in range(rounds):
+            yield from observe(recogniser, in_shared_channels(unseen, axes, recipe.normalise, rng), rng)
 
     progress("Training the back-end", 0, 0)
     whole = trained_on(kept, on_iteration)

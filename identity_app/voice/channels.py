@@ -92,7 +92,7 @@ def _noise(speech: np.ndarray, draws: _Draws) -> np.ndarray:
     if not len(noises):
         return _fan(speech, draws)
     noise, speed = noises[int(device.integers(len(noises)))], 2 ** device.uniform(-0.5, 0.5)
-    return _mixed(speech, _played(noise, draws.moment.integers(len(noise)), speed, len(speech)), device)
+    return _mixed(speech, _played(noise, int(draws.moment.integers(len(noise))), speed, len(speech)), device)
 
 
 def _fan(speech: np.ndarray, draws: _Draws) -> np.ndarray:

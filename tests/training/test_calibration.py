@@ -1,5 +1,7 @@
 """What calibration learns from its trials."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,10 @@ def some_trials(rng, strangers_at=0.0, count=40_000):
     same = rng.random(count) < 0.2
     scores = rng.normal(np.where(same, VARIANCE / 2, strangers_at - VARIANCE / 2), VARIANCE**0.5)
     enrolled, probes = rng.normal(size=(2, count, 1))
-    return Observations(scores, enrolled, probes, same, *np.ones((2, count), bool), np.where(same, 4.0, 1))
+    sharing = np.zeros(count)
+    return Observations(
+        scores, sharing, enrolled, probes, same, *np.ones((2, count), bool), np.where(same, 4.0, 1)
+    )
 
 
 def fitted(novel=()):
@@ -55,3 +60,12 @@ def test_the_usual_strangers_pass_at_the_stated_rate_and_have_a_likeness_of_one(
     assert np.mean(strangers > calibration.tail(0.01)) == pytest.approx(0.01, rel=0.25)
     assert calibration.likeness(strangers).mean() == pytest.approx(1, rel=0.1)
     assert calibration.likeness(strangers + 3).mean() > 2 > 0.5 > calibration.likeness(strangers - 3).mean()
+
+
+def test_what_a_shared_setting_adds_to_the_score_is_taken_off_again():
+    trials = some_trials(np.random.default_rng(0))
+    sharing = np.random.default_rng(1).uniform(0, 0.5, len(trials))
+    inflated = replace(trials, scores=trials.scores + 8 * sharing, sharing=sharing)
+    assert calibrated(Calibration(np.empty((0, 0))), [inflated], []).curve.discount == pytest.approx(
+        8, rel=0.15
+    )

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from identity_app.voice.augmentation import SPEEDS, VIEWS_PER_VOICE, change_speed, degrade, views
+from identity_app.voice.augmentation import degrade
+from identity_app.voice.channels import Sounds
 from identity_app.voice.speech import SAMPLE_RATE
+from identity_app.voice.views import SPEEDS, VIEWS_PER_VOICE, change_speed, views
 from tests.voice.synthetic import noise, talk
 
 
@@ -10,14 +12,14 @@ from tests.voice.synthetic import noise, talk
 @pytest.mark.parametrize("seconds", [0.5, 6])
 def test_views_are_what_they_say(seconds, noises):
     speech = talk(1, seconds)
-    result = views(speech, np.random.default_rng(0), noises)
+    result = views(speech, np.random.default_rng(0), Sounds(noises))
     assert np.bincount([view.voice for view in result]).tolist() == [VIEWS_PER_VOICE] * len(SPEEDS)
     np.testing.assert_array_equal(result[0].speech, speech)
     for number, view in enumerate(result):
         assert view.speech.dtype == np.float32
         assert np.isfinite(view.speech).all()
         heard_seconds = len(view.speech) / SAMPLE_RATE * SPEEDS[view.voice]
-        short = number % VIEWS_PER_VOICE >= VIEWS_PER_VOICE / 2
+        short = number % VIEWS_PER_VOICE == VIEWS_PER_VOICE - 1
         assert heard_seconds < 4.2 if short else heard_seconds == pytest.approx(seconds, rel=0.04)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from identity_app.voice.quality import CLEAR_DB, advice, clarity
+from identity_app.voice.quality import CLEAR_DB, advice, measures
 from identity_app.voice.speech import SAMPLE_RATE, speech_only
 from tests.files import AMBER, voice_of
 from tests.needs import real_data
@@ -37,6 +37,10 @@ def test_digital_silence_does_not_hide_noise():
 def test_audiobooks_need_no_advice():
     for path in sorted(real_data("voices/train").glob("ls-*/*/01.opus"))[::40]:
         assert advice(soundfile.read(path, dtype="float32")[0]) == []
+
+
+def clarity(speech):
+    return measures(speech)[1]
 
 
 def test_noise_and_echoes_lower_the_clarity_and_a_noise_gate_does_not_raise_it():
