@@ -68,22 +68,20 @@ def test_a_pasted_stranger_is_enrolled_and_then_known(user, page, enrolled):
 def test_a_recording_shows_who_speaks_when(user, page, room):
     user.drops(page, PROBES / "conversation.opus")
     timeline = page.stages[0].timeline
-    user.waits(lambda: timeline.spectrogram)
-    amber, cobalt = timeline.lanes
-    assert (amber.text, cobalt.text) == ("Synthetic Amber", "Synthetic Cobalt")
-    assert amber.spans[0][0] < cobalt.spans[0][0] < amber.spans[-1][0] < cobalt.spans[-1][0]
-    user.qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton)
-    user.waits(lambda: timeline.playhead)
-    assert timeline.playhead > 10
-    user.clicks("Stop")
-    assert timeline.playhead is None
+    user.waits(lambda: timeline.bands)
+    user.waits_for_work()
+    assert [band.title for band in timeline.bands] == ["Synthetic Amber", "Synthetic Cobalt"]
+    page.stages[0].play_from(10)
+    user.waits(lambda: timeline.playhead > 10.3)
+    user.clicks("Pause")
+    assert not page.stages[0].player.playing
 
 
 def test_a_video_is_judged_by_face_and_voice(user, page):
     user.drops(page, PROBES / "violet.mp4")
     user.sees("by face and voice")
     user.waits(lambda: names(page) == ["Synthetic Violet"])
-    assert len(page.stages[0].timeline.lanes) == 2
+    assert len(page.stages[0].timeline.bands) == 1
 
 
 def test_each_visitor_in_a_video_is_shown_in_their_own_frame(user, page):

@@ -53,7 +53,7 @@ class ProbeStrip(Tiles):
 def _look(made: Preview) -> tuple[QImage | None, str]:
     if not made.stills:
         return None, "audio-lines"
-    image = made.stills[0.0].image
+    image = made.stills[0].image
     side = min(image.width(), image.height())
     square = image.copy((image.width() - side) // 2, (image.height() - side) // 2, side, side)
     return square.scaledToWidth(88, Qt.TransformationMode.SmoothTransformation), ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -25,4 +25,14 @@ def button_for(action: QAction, icon: str, role: str = "quiet") -> QPushButton:
     made.setToolTip(tooltip(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)))
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+def icon_for(action: QAction, icon: str) -> QPushButton:
+    """A button with no text, for where room is short."""
+    made = button_for(action, icon)
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setText("")
+    made.setIconSize(QSize(16, 16))
+    made.setToolTip(tooltip(f"{action.text()}  ({keys})"))
     return made

@@ -1,7 +1,6 @@
 """The list of files that were skipped, or that need a look, and why."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -18,7 +17,7 @@ def show_report(parent: QWidget, title: str, sections: dict[str, Remarks]) -> No
     for heading, remarks in sections.items():
         files_of: dict[str, list[str]] = {}
         for file, remark in remarks:
-            files_of.setdefault(remark, []).append(printable(str(Path(*Path(file).parts[-2:]))))
+            files_of.setdefault(remark, []).append(printable(file))
         paragraphs += [
             "\n      ".join([f"{heading}: {remark}", *files]) for remark, files in files_of.items()
         ]

@@ -1,119 +1,298 @@
-"""A recording's spectrogram, and under it who is heard or seen when."""
+"""Who is heard or seen when: a band for each person, under a ruler and the sound's wave."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QSizePolicy, QToolTip
 
-from identity_app.gui import icons, theme
-from identity_app.gui.widgets.basics import fill
-from identity_app.gui.widgets.images import draw_rounded
-from identity_app.gui.widgets.tiles import write
-from identity_app.words import clock
+from identity_app.gui import theme
+from identity_app.gui.widgets import bands
+from identity_app.gui.widgets.bands import Band
+from identity_app.gui.widgets.basics import fill, styled, tooltip
+from identity_app.gui.widgets.time_axis import TimeAxis
+from identity_app.words import printable
 
-LANE, AXIS, LEAST_SPECTROGRAM, MOST_ROWS = 26, 22, 48, 5
-TOUCHING_SECONDS = 0.5
-TICKS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200)
-
-
-class Lane(NamedTuple):
-    text: str
-    icon: str
-    spans: Sequence[tuple[float, float]]
-    chosen: bool = False
-
-    @property
-    def extent(self) -> tuple[float, float]:
-        return self.spans[0][0], self.spans[-1][1]
-
-
-def _rows_of(lanes: Sequence[Lane]) -> list[list[int]]:
-    """Lanes of one kind share a row if one is over before the next begins."""
-    rows: list[list[int]] = []
-    for index, lane in sorted(enumerate(lanes), key=lambda each: (each[1].icon, each[1].extent)):
-        for row in rows:
-            last = lanes[row[-1]]
-            if last.icon == lane.icon and last.extent[1] <= lane.extent[0] + TOUCHING_SECONDS:
-                row.append(index)
-                break
-        else:
-            rows.append([index])
-    return rows
+RULER, WAVE, BAND, MARGIN = 22, 34, 42, 8
+WIDEST_HEAD, HEAD_SHARE = 220, 0.42
+REACH = 3  # pixels beside a block that still count as on it, since one may be two pixels wide
+NOTCH = 120  # a turn of the wheel, in Qt's units
+ZOOM_PER_NOTCH, VIEW_PER_NOTCH = 1.3, 0.1
 
 
-class Timeline(QWidget):
-    clicked = Signal(int)  # the index of a lane
+class Spot(NamedTuple):
+    """A band, and perhaps one of its blocks, by index."""
+
+    band: int
+    block: int | None = None
+
+
+class Timeline(QAbstractScrollArea):
+    picked = Signal()  # the user has changed `chosen`
     sought = Signal(float)  # in seconds
+    played = Signal(Spot)
+    dragged = Signal(Spot, int)  # onto another band
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Who is there when")
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.playhead: float | None = None
-        self.show_sound(None, 0, [])
+        super().__init__()
+        styled(self, role="timeline").setAccessibleName("Who is there when")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.axis, self.playhead, self.draggable = TimeAxis(), 0.0, False
+        self.bands: Sequence[Band] = ()
+        self.chosen: Spot | None = None
+        self.solo: int | None = None  # the band that is being played alone
+        self._details: list[str] = []
+        self._peaks, self._rate = np.zeros(0), 1.0
+        self._pressed: tuple[QPointF, Spot | None] | None = None  # None for the ruler and the wave
+        self._target: int | None = None
+        self.horizontalScrollBar().actionTriggered.connect(self._follow_scroll_bar)
+        self.verticalScrollBar().setSingleStep(BAND // 2)
 
-    def show_sound(self, spectrogram: QImage | None, seconds: float, lanes: Sequence[Lane]) -> None:
-        self.spectrogram, self._seconds, self.lanes = spectrogram, max(seconds, 0.1), lanes
-        rows = _rows_of(lanes)
-        chosen = next((number for number, row in enumerate(rows) if any(lanes[i].chosen for i in row)), 0)
-        self._rows = rows[max(0, chosen + 1 - MOST_ROWS) :][:MOST_ROWS]
-        least = len(self._rows) * LANE + AXIS
-        self.setMinimumHeight(least + (LEAST_SPECTROGRAM if spectrogram else 0))
-        self.setMaximumHeight(2000 if spectrogram else least)
-        self.setAccessibleDescription(
-            "; ".join(f"{lane.text} from {clock(lane.spans[0][0])}" for lane in lanes)
-        )
-        self.update()
+    def show_sound(self, seconds: float, peaks: np.ndarray, rate: float) -> None:
+        """`peaks` has `rate` values to the second, from 0 to 1."""
+        axis, self._peaks, self._rate = self.axis, peaks, rate
+        length = axis.length if axis.zoomed else seconds
+        axis.seconds = max(seconds, 0.1)
+        axis.look_at(axis.start, length)
+        self.updateGeometry()
+        self._arrange()
+
+    def show_bands(self, shown: Sequence[Band]) -> None:
+        self.bands, self._details = shown, [band.describe() for band in shown]
+        self.chosen = self._pressed = self._target = None
+        self.setAccessibleDescription("; ".join(map(self.describe, map(Spot, range(len(shown))))))
+        self.updateGeometry()
+        self._arrange()
+
+    def describe(self, spot: Spot) -> str:
+        band = self.bands[spot.band]
+        detail = self._details[spot.band] if spot.block is None else band.blocks[spot.block].describe()
+        return f"{printable(band.title)}, {detail}"
+
+    def choose(self, spot: Spot | None) -> None:
+        """And scroll to its band."""
+        self.chosen, bar = spot, self.verticalScrollBar()
+        if spot:
+            bar.setValue(min(max(bar.value(), (spot.band + 1) * BAND - bar.pageStep()), spot.band * BAND))
+        self.viewport().update()
+
+    def move_playhead(self, time: float) -> None:
+        """The view follows it, unless the user has scrolled away."""
+        axis, before, self.playhead = self.axis, self.playhead, time
+        if axis.start <= before <= axis.end and not axis.start <= time <= axis.end:
+            return self.reveal(time)
+        for each in (before, time):
+            self.viewport().update(QRect(round(axis.x(each)) - 6, 0, 13, self.height()))
+
+    def reveal(self, time: float) -> None:
+        self.axis.reveal(time)
+        self._arrange()
+
+    def zoom(self, factor: float, about: float | None = None) -> None:
+        """By default about the playhead, if that is in view."""
+        axis = self.axis
+        if about is None:
+            about = self.playhead if axis.start <= self.playhead <= axis.end else axis.start + axis.length / 2
+        axis.zoom(factor, about)
+        self._arrange()
+
+    def show_all(self) -> None:
+        self.axis.look_at(0, self.axis.seconds)
+        self._arrange()
+
+    def head_of(self, band: int) -> QRectF:
+        top = self._top() + band * BAND - self.verticalScrollBar().value()
+        return QRectF(MARGIN / 2, top, self.axis.left - MARGIN, BAND)
+
+    def track_of(self, band: int) -> QRectF:
+        return QRectF(self.axis.left, self.head_of(band).top(), self.axis.width, BAND)
+
+    # Size and scrolling
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, self._height_for(len(self.bands)))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(240, self._height_for(min(len(self.bands), 1)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _height_for(self, rows: int) -> int:
+        """With room for the scroll bar, so that zooming moves nothing."""
+        return self._top() + rows * BAND + self.horizontalScrollBar().sizeHint().height() + 2
+
+    def _top(self) -> int:
+        return RULER + (WAVE if len(self._peaks) else 0)
+
+    def _arrange(self) -> None:
+        axis, across, down = self.axis, self.horizontalScrollBar(), self.verticalScrollBar()
+        axis.left = min(WIDEST_HEAD, round(HEAD_SHARE * self.width()))
+        axis.width = max(self.viewport().width() - axis.left - MARGIN, 1)
+        across.setRange(0, round(1000 * (axis.seconds - axis.length)))
+        across.setPageStep(round(1000 * axis.length))
+        across.setSingleStep(round(1000 * VIEW_PER_NOTCH * axis.length))
+        across.setValue(round(1000 * axis.start))
+        down.setPageStep(self.viewport().height() - self._top())
+        down.setRange(0, max(len(self.bands) * BAND - down.pageStep(), 0))
+        self.viewport().update()
+
+    def _follow_scroll_bar(self) -> None:
+        self.axis.look_at(self.horizontalScrollBar().sliderPosition() / 1000, self.axis.length)
+        self.viewport().update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn, keys, axis = event.angleDelta(), event.modifiers(), self.axis
+        notches = max(turn.x(), turn.y(), key=abs) / NOTCH
+        sideways = abs(turn.x()) > abs(turn.y()) or keys & Qt.KeyboardModifier.ShiftModifier
+        if keys & Qt.KeyboardModifier.ControlModifier:
+            self.zoom(ZOOM_PER_NOTCH**notches, axis.time(max(event.position().x(), axis.left)))
+        elif sideways or not self.verticalScrollBar().maximum():
+            axis.look_at(axis.start - notches * VIEW_PER_NOTCH * axis.length, axis.length)
+            self._arrange()
+        else:
+            super().wheelEvent(event)
+
+    # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        top = self._lanes_top()
-        with QPainter(self) as painter:
-            if self.spectrogram:
-                draw_rounded(painter, self.spectrogram, QRectF(0, 0, self.width(), top - AXIS), 10)
-            step = next((each for each in TICKS if self._x(each) > 70), TICKS[-1])
-            for time in range(0, int(self._seconds - step / 2) + 1, step):
-                write(
-                    painter, QRectF(self._x(time), top - AXIS, 70, AXIS), clock(time), "muted", centred=False
-                )
-            for number, row in enumerate(self._rows):
-                track = QRectF(0, top + number * LANE, self.width(), LANE - 3)
-                fill(painter, track, theme.colour("well"), 6)
-                for index in row:
-                    self._draw_lane(painter, index, track, alone=len(row) == 1)
-            if self.playhead is not None:
-                painter.setPen(QPen(theme.colour("accent"), 2))
-                painter.drawLine(QLineF(self._x(self.playhead), 0, self._x(self.playhead), self.height()))
+        axis, whole = self.axis, QRectF(self.viewport().rect())
+        with QPainter(self.viewport()) as painter:
+            bands.draw_ruler(painter, QRectF(axis.left, 0, axis.width, RULER), axis)
+            bands.draw_wave(
+                painter, QRectF(axis.left, RULER, axis.width, WAVE), self._peaks, self._rate, axis
+            )
+            painter.setClipRect(whole.adjusted(0, self._top(), 0, 0))
+            first = self.verticalScrollBar().value() // BAND
+            for index in range(first, min(first + int(whole.height()) // BAND + 2, len(self.bands))):
+                self._draw_band(painter, index)
+            painter.setClipping(False)
+            if axis.start <= self.playhead <= axis.end:
+                x, colour = round(axis.x(self.playhead)), theme.colour("text")
+                painter.fillRect(QRectF(x - 1, 4, 2, whole.height()), colour)
+                fill(painter, QRectF(x - 4, 2, 8, 8), colour, 4)
+
+    def _draw_band(self, painter: QPainter, index: int) -> None:
+        head, track, block = self.head_of(index), self.track_of(index), None
+        if self.chosen and self.chosen.band == index:
+            block = self.chosen.block
+            fill(painter, head.adjusted(0, 2, 0, -2), theme.colour("accent_soft"), 8)
+        bands.draw_head(painter, head, self.bands[index], self._details[index], index == self.solo)
+        bands.draw_blocks(painter, track, self.bands[index], self.axis, block)
+        if index == self._target:
+            bands.outline(painter, head.united(track).adjusted(0, 2, 0, -2), "accent", 8)
+
+    # The mouse
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        row = int((event.position().y() - self._lanes_top()) // LANE)
-        time = event.position().x() / self.width() * self._seconds
-        if 0 <= row < len(self._rows):
-            begun = [index for index in self._rows[row] if self.lanes[index].extent[0] <= time]
-            self.clicked.emit(begun[-1] if begun else self._rows[row][0])
-        elif self.spectrogram:
-            self.sought.emit(time)
+        point, left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        spot = self._spot_at(point)
+        if spot:
+            self._pick(spot)
+        if left and spot and self._on_knob(point):
+            self.played.emit(spot)
+        elif left:
+            self._pressed = point, spot
+            if point.x() >= self.axis.left:
+                self.sought.emit(self.axis.time(point.x()))
 
-    def _draw_lane(self, painter: QPainter, index: int, track: QRectF, *, alone: bool) -> None:
-        lane, colour = self.lanes[index], theme.series(index)
-        colour.setAlphaF(0.45 if lane.chosen else 0.25)
-        for start, end in lane.spans:
-            fill(
-                painter,
-                QRectF(self._x(start), track.top(), max(self._x(end - start), 2), track.height()),
-                colour,
-                6,
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if spot := self._spot_at(event.position()):
+            self.played.emit(spot)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._pressed:
+            return
+        point, (origin, spot) = event.position(), self._pressed
+        if spot and (spot.block is not None or origin.x() < self.axis.left):
+            over = self._spot_at(point)
+            far = (point - origin).manhattanLength() >= QApplication.startDragDistance()
+            self._target = over.band if self.draggable and far and over and over.band != spot.band else None
+            if self.draggable and far:
+                self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.viewport().update()
+        elif origin.x() >= self.axis.left:
+            self.sought.emit(self.axis.time(point.x()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, target = self._pressed, self._target
+        self._let_go()
+        if pressed and target is not None:
+            self.dragged.emit(pressed[1], target)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            point = QPointF(event.pos())
+            spot = self._spot_at(point)
+            text = (
+                "" if not spot else "Play only this person" if self._on_knob(point) else self.describe(spot)
             )
-        left, right = map(self._x, lane.extent)
-        if alone:
-            left, right = min(left, max(0, self.width() - 150)), self.width()
-        if right - left > 30:
-            icons.draw(painter, lane.icon, QRectF(left + 8, track.center().y() - 7, 14, 14), "text")
-            line = QRectF(left + 28, track.top(), right - left - 30, track.height())
-            write(painter, line, lane.text, strong=lane.chosen, centred=False)
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+        elif isinstance(event, QNativeGestureEvent) and event.gestureType().name == "ZoomNativeGesture":
+            self.zoom(1 + event.value(), self.axis.time(event.position().x()))
+        else:
+            return super().viewportEvent(event)
+        return True
 
-    def _lanes_top(self) -> int:
-        return self.height() - len(self._rows) * LANE
+    def _let_go(self) -> None:
+        self._pressed = self._target = None
+        self.viewport().unsetCursor()
+        self.viewport().update()
 
-    def _x(self, seconds: float) -> float:
-        return seconds / self._seconds * self.width()
+    def _on_knob(self, point: QPointF) -> bool:
+        return 0 <= self.head_of(0).right() - point.x() < bands.PLAY_ROOM
+
+    def _spot_at(self, point: QPointF) -> Spot | None:
+        index = int((point.y() - self.head_of(0).top()) // BAND)
+        if point.y() < self._top() or index >= len(self.bands):
+            return None
+        near = [
+            (not place.contains(point), abs(place.center().y() - point.y()), block)
+            for block, place in bands.places_of(self.bands[index], self.track_of(index), self.axis)
+            if place.left() - REACH <= point.x() <= place.right() + REACH
+        ]
+        return Spot(index, min(near)[2] if near else None)
+
+    # The keys
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, plain = Qt.Key(event.key()), not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if key == Qt.Key.Key_Escape and self._pressed:
+            self._let_go()
+        elif plain and self.bands and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            band = self.chosen.band + (1 if key == Qt.Key.Key_Down else -1) if self.chosen else 0
+            self._pick(Spot(min(max(band, 0), len(self.bands) - 1)))
+        elif plain and self.bands and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._step(1 if key == Qt.Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def _step(self, way: int) -> None:
+        """To the band's next or last block: from the chosen one, or else from the playhead."""
+        band, block = self.chosen or Spot(0)
+        blocks = self.bands[band].blocks
+        if block is None:
+            block = sum(each.start < self.playhead for each in blocks) - (way > 0)
+        block = min(max(block + way, 0), len(blocks) - 1)
+        self._pick(Spot(band, block))
+        self.sought.emit(blocks[block].start)
+        self.reveal(blocks[block].start)
+
+    def _pick(self, spot: Spot) -> None:
+        self.choose(spot)
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.describe(spot)))
+        self.picked.emit()
