@@ -1,6 +1,7 @@
 """demo."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,6 +26,7 @@ def demo(
 
 
 def _in_terminal() -> None:
+    from identity_app.library import Library
     from identity_app.recognition.demo import demo_gallery
 
     with progress_bar() as progress, demo_gallery(progress) as shown:
@@ -36,3 +38,8 @@ def _in_terminal() -> None:
             answers = shown.identity.identify(probe.path)
             for answer in [*answers, *filter(None, [answers[-1].together])]:
                 say(f"  {describe(replace(answer, file=probe.path.name))}")
+        library, name = Library(shown.identity), people[0].name
+        library.add(shown.album())
+        library.scan(progress)
+        say("", f"A library of these files and everyone's photos finds {name} in:")
+        say(*(f"  {Path(each.path).name}" for each in library.find(name)))

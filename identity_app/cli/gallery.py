@@ -61,11 +61,21 @@ def merge(
 def remove(
     context: typer.Context,
     names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    appearances: Annotated[
+        bool, typer.Option("--appearances", help="Also erase their faces and voices from the library.")
+    ] = False,
     gallery: GalleryFile = None,
 ) -> None:
-    """Erase people and all their samples, for good."""
-    opened = _open(context, gallery)
-    opened.remove([opened.person(name).id for name in names])
+    """Erase people, all their samples and what the library holds of their names, for good."""
+    if appearances:
+        from identity_app.library import Library
+
+        with progress_bar() as progress:
+            erased = Library(identity_at(context, gallery)).erase(*names, progress=progress)
+        say(f"Erased {counted(erased, 'appearance')} from the library.")
+    else:
+        opened = _open(context, gallery)
+        opened.remove([opened.person(name).id for name in names])
     say(f"Removed {', '.join(names)}.")
 
 

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 
 from identity_app.errors import UserError
 from identity_app.gallery.database import check, create_or_check, transaction
+from identity_app.gallery.library_file import removing
 from identity_app.gallery.records import Kind, NewSample, Person, StoredSample, clean_name
 from identity_app.outputs import Output
 from identity_app.paths import home
@@ -153,7 +154,7 @@ class Gallery:
             return self._move(db, samples, name)
 
     def remove(self, people: Sequence[int]) -> Undo:
-        """Erase people and all their samples from the file.
+        """Erase people and all their samples from the file, and what was decided about them from its library.
 
         Parameters
         ----------
@@ -165,12 +166,10 @@ class Gallery:
         callable
             Puts them back, when called without arguments.
         """
-        with self._changing() as db:
-            return self._remove(db, _samples_of(db, people))
+        return self._erase(lambda db: _samples_of(db, people))
 
     def remove_samples(self, samples: Sequence[int]) -> Undo:
-        with self._changing() as db:
-            return self._remove(db, samples)
+        return self._erase(lambda _: samples)
 
     def withdraw(self, sample: int) -> list[NewSample]:
         """Remove a sample, and give it as `add` would take it again."""
@@ -237,6 +236,13 @@ class Gallery:
                 _drop_if_empty(db, [owner, *(person for person, _ in owners)])
 
         return undo
+
+    def _erase(self, samples: Callable[[Connection], Sequence[int]]) -> Undo:
+        def remove() -> Undo:
+            with self._changing() as db:
+                return self._remove(db, samples(db))
+
+        return removing(self.path, remove)
 
     def _remove(self, db: Connection, samples: Sequence[int]) -> Undo:
         before = db.execute(f"{_WHOLE_SAMPLES} WHERE samples.id {_AMONG}", (_ids(samples),)).fetchall()

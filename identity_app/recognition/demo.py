@@ -1,6 +1,7 @@
 """A throw-away gallery of synthetic people, and files to try on it."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +27,16 @@ class Probe:
 class Demo:
     identity: Identity
     probes: list[Probe]
+
+    def album(self) -> Path:
+        """For the library: copies of the probes and of everyone's photos, thrown away with the gallery."""
+        folder = self.identity.gallery_path.with_name("Album")
+        folder.mkdir(exist_ok=True)
+        for probe in self.probes:
+            shutil.copyfile(probe.path, folder / probe.path.name)
+        for number, photo in enumerate(sorted(PEOPLE.glob("*/*.jpg")), 1):
+            shutil.copyfile(photo, folder / f"portrait-{number}.jpg")
+        return folder
 
 
 def probes() -> list[Probe]:
