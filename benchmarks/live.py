@@ -20,7 +20,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from identity_app.gui.launch import open_window
-from identity_app.gui.live.stage import Stage
+from identity_app.gui.live.stage import NamedViewfinder
 from identity_app.media.photos import read_photo
 from identity_app.media.recordings import RATE, read_sound
 from identity_app.recognition import Identity
@@ -127,7 +127,7 @@ def visits():
 
 def in_the_window(page, webcam, room, visitors):
     stream, faces, voices, empty = page.stream, [], [], Webcam.tape([wall(size=HD)])
-    pulse, start = Pulse(page.findChild(Stage)), time.process_time()
+    pulse, start = Pulse(page.findChild(NamedViewfinder)), time.process_time()
 
     def named(answers, name):
         return bool(answers and answers[0] and answers[0].name == name)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from math import log
+from time import time
 
-from PySide6.QtCore import QCameraPermission, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtMultimedia import QCamera, QCameraDevice, QCameraFormat, QMediaCaptureSession, QMediaDevices
 
 from identity_app.devices.device import BUSY, STALLED, Device
@@ -15,13 +16,13 @@ PIXELS, SMOOTH_FPS = 1280 * 720, 24
 class Camera(Device):
     seen = Signal(LiveFrame)
 
-    noun, permission = "camera", QCameraPermission
+    noun = "camera"
     blank = "The camera shows only black. Open its shutter, or add light."
 
     def __init__(self, owner: QObject) -> None:
         super().__init__(owner)
-        self._frames = Frames(self)
-        self._frames.arrived.connect(self._give)
+        self.frames = Frames(self, lambda _: time())
+        self.frames.arrived.connect(self._give)
         self._working = False
 
     @staticmethod
@@ -30,8 +31,8 @@ class Camera(Device):
 
     def _open(self, hardware: QCameraDevice) -> bool:
         self._session, self._working = QMediaCaptureSession(self), False
-        self._session.setVideoSink(self._frames.sink)
-        self._frames.start()
+        self._session.setVideoSink(self.frames.sink)
+        self.frames.start()
         return self._plug(hardware, self._session)
 
     def _plug(self, hardware: QCameraDevice, session: QMediaCaptureSession) -> bool:
@@ -45,7 +46,7 @@ class Camera(Device):
         return camera.error() == QCamera.Error.NoError
 
     def _close(self) -> None:
-        self._frames.stop()
+        self.frames.stop()
         if camera := self._session.camera():
             camera.blockSignals(True)
             camera.stop()

@@ -1,6 +1,7 @@
 """Video frames of any format, as upright images."""
 
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from time import monotonic
@@ -19,7 +20,7 @@ _converter = ThreadPoolExecutor(1, "frames")
 @dataclass(frozen=True, eq=False)
 class LiveFrame:
     image: QImage  # in Format_RGB32
-    time: float  # of its arrival, by `monotonic`
+    time: float  # in seconds
 
     def rgb(self) -> np.ndarray:
         return cv2.cvtColor(self._pixels(), cv2.COLOR_BGRA2RGB)
@@ -33,14 +34,20 @@ class LiveFrame:
         return rows[:, : 4 * image.width()].reshape(image.height(), image.width(), 4)
 
 
+def _time_in_file(frame: QVideoFrame) -> float:
+    return max(frame.startTime(), 0) / 1e6
+
+
 class Frames(QObject):
     """Gives what arrives at its `sink` as `LiveFrame`s. Converting may mean decoding, so a thread does it."""
 
     arrived = Signal(LiveFrame)
     _converted = Signal(object, LiveFrame)
 
-    def __init__(self, owner: QObject) -> None:
+    def __init__(self, owner: QObject, time_of: Callable[[QVideoFrame], float] = _time_in_file) -> None:
         super().__init__(owner)
+        self.apart = 0.0  # the seconds between frames that are wanted; others are dropped unconverted
+        self._time_of, self._taken_at = time_of, 0.0
         self.sink = primed(QVideoSink(self))
         self._newest: deque[tuple[QVideoFrame, float]] | None = None  # a new one for each start
         # Queued: were a decoder's thread to wait for Python, stopping it from Python would deadlock.
@@ -54,8 +61,10 @@ class Frames(QObject):
         self._newest = None
 
     def _take(self, frame: QVideoFrame) -> None:
-        if frame.isValid() and (newest := self._newest) is not None:
-            newest.append((QVideoFrame(frame), monotonic()))
+        due = monotonic() - self._taken_at >= self.apart
+        if due and frame.isValid() and (newest := self._newest) is not None:
+            self._taken_at = monotonic()
+            newest.append((QVideoFrame(frame), self._time_of(frame)))
             _converter.submit(self._convert, newest)
 
     def _convert(self, newest: deque[tuple[QVideoFrame, float]]) -> None:

@@ -2,23 +2,32 @@
 
 import os
 from collections.abc import Sequence
+from time import time
 
 import numpy as np
-from PySide6.QtCore import QMicrophonePermission, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtMultimedia import QAudioDevice, QAudioSource, QMediaDevices
+from shiboken6 import isValid
 
 from identity_app.devices.device import Device
 from identity_app.devices.sound import ToMono
 
 # By default Qt holds a quarter of a second, and drops the rest without a word if the window stalls.
 BUFFER_SECONDS = 10
+# We fetch the sound ourselves: on Windows, Qt 6.8 announces it only when its buffer is half full.
+READ_MS = 50
 
 
 class Microphone(Device):
-    heard = Signal(np.ndarray)
+    heard = Signal(np.ndarray, float)  # some sound, and when it ends
 
-    noun, permission = "microphone", QMicrophonePermission
+    noun = "microphone"
     blank = "The microphone gives no sound at all. Check that it is not muted, or choose another."
+
+    def __init__(self, owner: QObject) -> None:
+        super().__init__(owner)
+        self._reading = QTimer(self, interval=READ_MS)
+        self._reading.timeout.connect(self._read)
 
     @staticmethod
     def available() -> Sequence[QAudioDevice]:
@@ -33,16 +42,16 @@ class Microphone(Device):
         self._stream = self._source.start()
         if self._stream is None:
             return False
-        self._stream.readyRead.connect(self._read)
+        self._reading.start()
         return True
 
     def _close(self) -> None:
-        if self._stream is not None:
-            self._stream.blockSignals(True)
+        self._reading.stop()
         self._source.reset()
         self._source.deleteLater()
 
     def _read(self) -> None:
-        if self.on and len(sound := self._to_mono(bytes(self._stream.readAll().data()))):
+        # Qt deletes the stream of a microphone that is unplugged.
+        if isValid(self._stream) and len(sound := self._to_mono(bytes(self._stream.readAll().data()))):
             self._delivered(not np.ptp(sound))
-            self.heard.emit(sound)
+            self.heard.emit(sound, time())

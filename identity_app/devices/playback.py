@@ -8,39 +8,40 @@ from PySide6.QtMultimedia import QAudioBuffer, QAudioBufferOutput, QAudioFormat,
 
 from identity_app.devices.frames import Frames, LiveFrame
 from identity_app.devices.outputs import primed
-from identity_app.errors import UserError
-from identity_app.media.photos import read_photo
-from identity_app.media.recordings import RATE, Tracks, tracks
-
-
-def playable(path: Path) -> Tracks:
-    """Ask this first: Qt's player would follow a playlist to other files, or to the network."""
-    if read_photo(path) is not None:
-        raise UserError("This is a photo. Choose a video or a recording, or drop it on Identify.")
-    return tracks(path)
+from identity_app.media.recordings import RATE
 
 
 class Playback(QObject):
+    """Its frames and sound carry the file's own times."""
+
     seen = Signal(LiveFrame)
-    heard = Signal(np.ndarray)
+    heard = Signal(np.ndarray, float)  # some sound, and when it ends
+    changed = Signal()  # `position` or `playing`
     ended = Signal(str)  # with the problem, if any
 
     def __init__(self, owner: QObject) -> None:
         super().__init__(owner)
         self._player: QMediaPlayer | None = None
+        self._start: float | None = None  # where to begin, until the file is loaded
         self._frames = Frames(self)
         self._frames.arrived.connect(self.seen)
 
     @property
     def on(self) -> bool:
+        """Also while it is paused."""
         return self._player is not None
 
     @property
-    def position(self) -> float | None:
-        """In seconds."""
-        return self._player.position() / 1000 if self._player else None
+    def playing(self) -> bool:
+        return bool(self._player and (self._start is not None or self._player.isPlaying()))
 
-    def start(self, path: Path) -> None:
+    @property
+    def position(self) -> float:
+        """In seconds."""
+        return self._start or (self._player.position() / 1000 if self._player else 0)
+
+    def start(self, path: Path, position: float = 0) -> None:
+        """The file must have passed `playable`."""
         self.stop()
         player = self._player = QMediaPlayer(self)
         form = QAudioFormat()
@@ -52,15 +53,28 @@ class Playback(QObject):
         player.setAudioBufferOutput(sound)
         player.setAudioOutput(primed(QAudioOutput(player)))
         player.setVideoSink(self._frames.sink)
-        player.mediaStatusChanged.connect(self._check, Qt.ConnectionType.QueuedConnection)
-        player.errorOccurred.connect(self._check, Qt.ConnectionType.QueuedConnection)
+        for signal in (player.mediaStatusChanged, player.errorOccurred):
+            signal.connect(self._check, Qt.ConnectionType.QueuedConnection)
+        for signal in (player.positionChanged, player.playingChanged):
+            signal.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._start = position
         self._frames.start()
         player.setSource(QUrl.fromLocalFile(str(path.absolute())))
-        player.play()
+
+    def toggle(self) -> None:
+        if self._player and self._start is None:
+            (self._player.pause if self.playing else self._player.play)()
+
+    def seek(self, position: float) -> None:
+        if self._start is not None:
+            self._start = position
+        elif self._player:
+            self._frames.start()  # Frames from before are dropped.
+            self._player.setPosition(round(1000 * position))
 
     def stop(self) -> None:
         self._frames.stop()
-        player, self._player = self._player, None
+        player, self._player, self._start = self._player, None, None
         if player:
             player.stop()
             player.setVideoSink(None)  # type: ignore[arg-type]
@@ -68,12 +82,17 @@ class Playback(QObject):
 
     def _give(self, buffer: QAudioBuffer) -> None:
         if self.on and buffer.isValid():
-            self.heard.emit(np.nan_to_num(np.frombuffer(buffer.constData(), np.float32), posinf=0, neginf=0))
+            sound = np.nan_to_num(np.frombuffer(buffer.constData(), np.float32), posinf=0, neginf=0)
+            self.heard.emit(sound, max(buffer.startTime(), 0) / 1e6 + len(sound) / RATE)
 
     def _check(self) -> None:
-        if not self._player:
+        if not (player := self._player):
             return
-        broken = self._player.error() != QMediaPlayer.Error.NoError
-        if broken or self._player.mediaStatus() == QMediaPlayer.MediaStatus.EndOfMedia:
+        broken = player.error() != QMediaPlayer.Error.NoError
+        if broken or player.mediaStatus() == QMediaPlayer.MediaStatus.EndOfMedia:
             self.stop()
             self.ended.emit("The file cannot be played. Save it again as MP4 or WAV." if broken else "")
+        elif self._start is not None and player.mediaStatus() == QMediaPlayer.MediaStatus.LoadedMedia:
+            start, self._start = self._start, None
+            self.seek(start)
+            player.play()

@@ -4,9 +4,10 @@ from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
-from identity_app.gui import icons, tasks
+from identity_app.gui import tasks
 from identity_app.gui.galleries import Galleries
 from identity_app.gui.menus import add_menus
+from identity_app.gui.on_air import OnAirSign
 from identity_app.gui.pages import PAGES
 from identity_app.gui.sidebar import Sidebar
 from identity_app.gui.views.toast import Toast
@@ -24,7 +25,8 @@ class MainWindow(QMainWindow):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.setWindowIcon(icons.app_icon())
+        self._on_air = OnAirSign(self)
+        self._on_air.show("")
         self.workspace, self.galleries = workspace, Galleries(workspace, self)
         self.current = ""
         self._pages: dict[str, QWidget] = {}
@@ -80,6 +82,8 @@ class MainWindow(QMainWindow):
         if title not in self._pages:
             self._pages[title] = PAGES[title].load()(self.workspace)
             self._stack.addWidget(self._pages[title])
+            if PAGES[title].needs_devices and (unseen := getattr(self._pages[title], "unseen", None)):
+                unseen.connect(self._show_on_air)
         self._show(title)
         return self._pages[title]
 
@@ -129,8 +133,17 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
 
+    def _show_on_air(self, text: str) -> None:
+        if text != self._on_air.text:
+            self._on_air.show(text)
+            self._show_title()
+
+    def _show_title(self) -> None:
+        sign = f"● {self._on_air.text} – " if self._on_air.text else ""
+        self.setWindowTitle(f"{sign}{self.workspace.gallery_name} – Identity")
+
     def _follow_gallery(self) -> None:
-        self.setWindowTitle(f"{self.workspace.gallery_name} – Identity")
+        self._show_title()
         self._demo.say(DEMO if self.workspace.demo else "")
         self._refusal.text.setText(self.workspace.problem or "")
         if self.current:

@@ -1,5 +1,6 @@
 """Tables, as a spreadsheet saves and opens them."""
 
+import codecs
 import csv
 import io
 import locale
@@ -33,14 +34,25 @@ def read_text(path: AnyPath) -> str:
 
 
 def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    with path.open("wb") as file:
+        file.write(header_line(header))
+        file.writelines(map(row_line, rows))
+
+
+def header_line(header: Iterable[str]) -> bytes:
+    """The byte order mark makes Excel read UTF-8."""
+    return codecs.BOM_UTF8 + row_line(header)
+
+
+def row_line(row: Iterable[object]) -> bytes:
     def inert(cell: object) -> object:
         """A spreadsheet would run a cell that starts like a formula."""
         return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]|[\t\r]", cell) else cell
 
-    # The byte order mark makes Excel read UTF-8, and the quotes keep it from splitting at a semicolon.
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(inert, row) for part in ([header], rows) for row in part)
+    line = io.StringIO()
+    # The quotes keep Excel from splitting at a semicolon.
+    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(inert, row))
+    return line.getvalue().encode(errors="replace")
 
 
 def read_table(path: AnyPath, columns: tuple[str, ...]) -> list[tuple[str, ...]]:

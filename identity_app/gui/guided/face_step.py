@@ -10,7 +10,7 @@ from identity_app.devices.camera import Camera
 from identity_app.face.portrait import Face
 from identity_app.gui import theme
 from identity_app.gui.capture.viewfinder import RADIUS, Viewfinder
-from identity_app.gui.guided.step import Step
+from identity_app.gui.guided.step import GuidedStep
 from identity_app.gui.views.avatar import Avatar
 from identity_app.gui.widgets.basics import STRETCH, label, row, styled
 from identity_app.gui.widgets.images import close_up, to_qimage
@@ -22,7 +22,7 @@ from identity_app.scanning.appearance import Detection
 from identity_app.scanning.faces import detection_of
 
 
-class FaceStep(Step):
+class FaceStep(GuidedStep):
     def __init__(self, workspace: Workspace) -> None:
         camera = Camera(workspace)
         super().__init__(workspace, camera, newest_only=True)

@@ -1,4 +1,4 @@
-"""One step of guided enrolment: a device, and a guide that takes samples from it."""
+"""One step of a wizard: a device, and something that takes samples from it."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -11,7 +11,6 @@ from identity_app.gui.widgets.basics import STRETCH, Banner, button, column, row
 from identity_app.gui.worker import Work, Worker
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
-from identity_app.scanning.appearance import Detection
 
 
 class Step(QWidget):
@@ -20,35 +19,33 @@ class Step(QWidget):
     advanced = Signal()  # `usable` may have changed
     completed = Signal()
 
-    def __init__(self, workspace: Workspace, device: Device, *, newest_only: bool) -> None:
+    def __init__(self, workspace: Workspace, device: Device) -> None:
         super().__init__()
         self.identity, self.device = workspace.identity, device
         device.setParent(self)
-        self.worker = Worker(self, newest_only=newest_only)
-        self._picker = DevicePicker(device, workspace.preferences)
-        self._trouble = Banner("", "warning", button("Try again", self._retry))
-        self._broken = False
+        self._picker, self._trouble = DevicePicker(device, workspace.preferences), Banner()
         again = button("Start again", self.begin, icon="rotate-ccw", role="quiet")
         self.body = column(row(self._picker, on_air(device), STRETCH, again), self._trouble, spacing=12)
         self.setLayout(self.body)
         self._picker.changed.connect(self._start_device)
         device.changed.connect(self._show_trouble)
-        self.worker.failed.connect(self._fail)
+
+    @property
+    def has_device(self) -> bool:
+        return self._picker.usable
 
     @property
     def usable(self) -> bool:
-        """Whether there is enough to enrol."""
-        raise NotImplementedError
-
-    def appearances(self) -> list[Detection]:
-        """What was taken. Slow, so call it off the GUI thread."""
+        """Whether there is enough to go on with."""
         raise NotImplementedError
 
     def begin(self) -> None:
         self.discard()
-        self._broken = False
-        self._show_trouble()
-        self.worker.start(self._prepare)
+        if not self.device.wanted:
+            self._start_device()
+
+    def end(self) -> None:
+        """Take no more."""
 
     def discard(self) -> None:
         raise NotImplementedError
@@ -60,23 +57,32 @@ class Step(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.device.stop()
 
-    def _prepare(self, progress: Progress) -> Work:
-        raise NotImplementedError
-
     def _start_device(self) -> None:
         if self.isVisible():
             self._picker.start_device()
 
-    def _retry(self) -> None:
-        if self._broken:
-            self.begin()
-        self._start_device()
-
     def _show_trouble(self) -> None:
-        if not self._broken:
-            self._trouble.say(self.device.problem, "warning")
+        self._trouble.say(self.device.problem, "warning")
+
+
+class GuidedStep(Step):
+    """A guide follows what the device gives, off the GUI thread."""
+
+    def __init__(self, workspace: Workspace, device: Device, *, newest_only: bool) -> None:
+        super().__init__(workspace, device)
+        self.worker = Worker(self, newest_only=newest_only)
+        self.worker.failed.connect(self._fail)
+
+    def begin(self) -> None:
+        super().begin()
+        self.worker.start(self._prepare)
+
+    def end(self) -> None:
+        self.worker.stop()
+
+    def _prepare(self, progress: Progress) -> Work:
+        raise NotImplementedError
 
     def _fail(self, problem: str) -> None:
-        self._broken = True
         self.device.stop()
         self._trouble.say(problem, "bad")

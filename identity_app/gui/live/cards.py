@@ -1,14 +1,14 @@
 """What the stream makes of the face, of the voice, and of both."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from identity_app.gui import icons
 from identity_app.gui.capture.indicators import LevelMeter
 from identity_app.gui.live.stream import Stream
 from identity_app.gui.live.timeline import RecentTurns
-from identity_app.gui.live.who import Who
+from identity_app.gui.live.who import Who, headline
 from identity_app.gui.portraits import Portraits
-from identity_app.gui.widgets.basics import Banner, Card, Elided, button, label, row
+from identity_app.gui.widgets.basics import Card, Elided, label, row
 from identity_app.recognition.answers import Answer, Reason
 from identity_app.words import percent
 
@@ -23,7 +23,9 @@ class _SecondOpinion(Elided):
         self.setVisible(len(recognisers) > 1)
         says = "…"
         if answer := answers[1] if answers[1:] else None:
-            says = f"{answer.name}, {percent(answer.candidates[0].probability)}" if answer.name else "Unknown"
+            says = headline(answer) + (
+                f", {percent(answer.candidates[0].probability)}" if answer.name else ""
+            )
         self.setText(f"By {recognisers[-1]}: {says}")
 
 
@@ -60,23 +62,20 @@ class FaceCard(Card):
 
 
 class VoiceCard(Card):
-    def __init__(self, stream: Stream, portraits: Portraits, retry: Callable[[], None]) -> None:
+    def __init__(self, stream: Stream, portraits: Portraits) -> None:
         self._who, self._second = Who(portraits, "Speaker", icons.OF_KIND["voice"]), _SecondOpinion()
         self._meter, self._timeline = LevelMeter(), RecentTurns()
-        self._trouble = Banner("", "warning", button("Try again", retry, name="Try the microphone again"))
-        self._meter.setFixedWidth(180)
-        top = row(self._who, self._second, self._meter, spacing=16)
+        self._meter.setFixedWidth(120)
+        top = row(self._who, self._meter, spacing=16)
         top.setStretch(0, 1)
-        super().__init__("", top, self._timeline, self._trouble)
+        super().__init__("", top, self._timeline, self._second)
         self._stream = stream
         stream.heard.connect(self._meter.show_sound)
-        stream.playback.ended.connect(self._meter.reset)
         stream.listened.connect(self._show)
-        stream.microphone.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        hearing, problem = self._stream.scene.hearing, self._stream.microphone.problem
+        hearing = self._stream.scene.hearing
         if hearing is None:
             self._meter.reset()
             self._who.show_nobody("Not listening")
@@ -85,9 +84,8 @@ class VoiceCard(Card):
         else:
             self._who.show_nobody("Listening…" if hearing.speaking else "Silence")
         self._second.show_answers(self._stream.recognisers("voice"), hearing.answers if hearing else ())
-        self._timeline.show_hearing(hearing)
-        self._timeline.setVisible(not problem)
-        self._trouble.say(problem, "warning")
+        if hearing or not self._stream.file:  # A file's last turns stay when it ends.
+            self._timeline.show_hearing(hearing)
 
 
 class VerdictCard(Card):

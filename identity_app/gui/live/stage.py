@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 
 from identity_app.gui import theme
 from identity_app.gui.capture.viewfinder import Viewfinder
+from identity_app.gui.live.who import headline
 from identity_app.gui.widgets.picture import draw_box
 from identity_app.recognition.live.watcher import Sighting
-from identity_app.words import shown_name
 
 GLIDE = 0.5  # the share of the way to its new place that a box goes in a frame
 
@@ -45,4 +45,4 @@ class NamedViewfinder(Viewfinder):
 
 def _name(sighting: Sighting) -> str:
     answer = sighting.answers[0]
-    return "" if not answer else shown_name(answer.name) if answer.name else "Unknown"
+    return headline(answer) if answer else ""

@@ -7,7 +7,13 @@ from identity_app.gui.portraits import Portraits
 from identity_app.gui.views.avatar import Avatar
 from identity_app.gui.widgets.basics import STRETCH, Elided, column, row, styled, tooltip
 from identity_app.recognition.answers import Answer
-from identity_app.words import percent, shown_name
+from identity_app.words import percent, printable, shown_name
+
+
+def headline(answer: Answer, unnamed: str = "Unknown") -> str:
+    if answer.name:
+        return shown_name(answer.name)
+    return f"Could be {printable(answer.could_be)}" if answer.could_be else unnamed
 
 
 class Who(QWidget):
@@ -24,13 +30,11 @@ class Who(QWidget):
         if answer.name:
             best = answer.candidates[0]
             self._avatar.show_person(best.person, best.name)
-            self._say(shown_name(best.name), detail or f"{percent(best.probability)} sure", "good")
+            self._say(headline(answer), detail or f"{percent(best.probability)} sure", "good")
         else:
             self._avatar.show_image(None, "circle-question-mark")
-            headline = f"Could be {answer.could_be}" if answer.could_be else unnamed
-            self._say(
-                headline, detail or answer.message or "Nobody enrolled fits", theme.level(answer.status)
-            )
+            why = "Not sure enough" if answer.could_be else answer.message or "Nobody enrolled fits"
+            self._say(headline(answer, unnamed), detail or why, theme.level(answer.status))
 
     def show_nobody(self, headline: str, detail: str = "") -> None:
         self._avatar.show_image(None, self._icon)

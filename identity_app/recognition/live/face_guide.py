@@ -101,9 +101,13 @@ class FaceGuide:
         return llr.item() >= recogniser.threshold(USUAL_STRICTNESS)
 
 
+def is_dark(image: np.ndarray) -> bool:
+    return bool(image[::8, ::8].mean() < DARK)
+
+
 def _misplaced(faces: list[Face], image: np.ndarray) -> str | None:
     if not faces:
-        return TOO_DARK if image[::8, ::8].mean() < DARK else NO_FACE
+        return TOO_DARK if is_dark(image) else NO_FACE
     sides, frame = [max(face.box[2:]) for face in faces], np.array(image.shape[1::-1])
     faults = {
         CROWD: len(faces) > 1 and sides[0] < MAIN_FACE * sides[1],

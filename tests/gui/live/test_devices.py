@@ -1,3 +1,4 @@
+import sys
 import time
 from threading import Event
 from types import SimpleNamespace
@@ -5,19 +6,20 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtMultimedia import QAudioFormat, QCameraDevice
 from PySide6.QtWidgets import QComboBox
 
-from identity_app.devices import device
+from identity_app.devices import device, permission
 from identity_app.devices.camera import Camera
 from identity_app.devices.microphone import Microphone
 from identity_app.devices.playback import Playback
 from identity_app.devices.sound import ToMono
+from identity_app.gui.live.log_card import LogModel
 from identity_app.gui.worker import Worker
 from identity_app.media.recordings import RATE, video_frames
 from tests.gui.user import PATIENCE_MS
-from tests.live.scenes import hush, wall
+from tests.live.scenes import filmed, hush, photo_of, wall
 
 REAL_PLUG = Camera._plug
 
@@ -48,6 +50,27 @@ def test_devices_are_on_only_while_the_page_shows_and_says_so(user, window, webc
     wait(True)
     window.showMinimized()
     wait(False)
+    assert "Camera" not in window.windowTitle()
+
+
+def test_it_goes_on_when_minimised_only_by_choice_and_shows_that(user, window, webcam, enrolled):
+    webcam.films([wall()])
+    page = user.opens("Live")
+    user.find("Keep running when minimised").click()
+    user.sees("Camera on")
+    plain = window.windowIcon().pixmap(32).toImage()
+    window.showMinimized()
+    user.waits(lambda: window.windowTitle().startswith("● Camera"))
+    assert window.windowIcon().pixmap(32).toImage() != plain
+    webcam.films(filmed(photo_of("Coral"), 10))
+    user.waits(lambda: [stay.name for stay in page.findChild(LogModel).stays] == ["Coral"])
+    window.showNormal()
+    user.waits(lambda: "Camera" not in window.windowTitle())
+    assert not page.findChild(LogModel).stays[0].over
+    window.showMinimized()
+    user.waits(lambda: "Camera" in window.windowTitle())
+    window.close()
+    assert not page.stream.camera.on
 
 
 def test_the_picker_follows_plugging_and_remembers(user, room, pick):
@@ -70,24 +93,25 @@ def test_the_picker_follows_plugging_and_remembers(user, room, pick):
     assert not microphone.on
 
 
-def test_a_missing_or_busy_camera_is_explained_and_can_be_retried(user, webcam):
+def test_a_missing_or_busy_camera_is_explained_and_starts_by_itself(impatient, user, webcam):
     webcam.plugged = False
     user.opens("Live")
     user.sees("No camera was found")
+    assert "Nearest face" not in [each.accessibleName() for each in user.visible()]
     webcam.plugged = webcam.busy = True
-    user.clicks("Try the camera again")
     user.sees("Close any other program")
     webcam.busy = False
-    user.clicks("Try the camera again")
     user.sees("Camera on")
+    user.find("Nearest face")
 
 
 def test_an_error_from_the_constructor_of_qts_camera_is_not_missed(qapp, monkeypatch):
     monkeypatch.setattr(Camera, "_plug", REAL_PLUG)
     camera = Camera(qapp)
-    camera.start(QCameraDevice())
+    camera.start(QCameraDevice)
     assert not camera.on
     assert "cannot be opened" in camera.problem
+    camera.stop()
     camera.deleteLater()
 
 
@@ -102,43 +126,42 @@ def test_a_covered_and_then_a_hung_camera_are_noticed(impatient, user, webcam):
     user.waits(lambda: not webcam.in_use)
 
 
-def test_a_muted_and_then_a_dead_microphone_are_noticed(user, room, monkeypatch):
-    monkeypatch.setattr(device, "PATIENCE_TICKS", 2)
+def test_a_muted_and_then_a_dead_microphone_are_noticed_and_it_comes_back(impatient, user, room):
     page = user.opens("Live")
     user.sees("not muted")
     room.freeze()
     user.sees("The microphone has stopped responding")
     room.freeze(False)
     room.say(hush(20))
-    user.clicks("Try the microphone again")
     user.waits(lambda: page.stream.scene.hearing and not page.stream.microphone.problem)
 
 
 @pytest.mark.parametrize("allowed", [True, False])
-def test_permission_is_asked_first(user, webcam, monkeypatch, allowed):
+def test_a_mac_is_asked_first_and_its_refusal_is_named(impatient, user, webcam, monkeypatch, allowed):
     """Linux grants everything, so the system's part is played here."""
     status, asked = [Qt.PermissionStatus.Undetermined], []
-    system = SimpleNamespace(
-        checkPermission=lambda _: status[0], requestPermission=lambda _, __, then: asked.append(then)
-    )
-    monkeypatch.setattr(device, "QCoreApplication", SimpleNamespace(instance=lambda: system))
+    capture = SimpleNamespace(requestAccessForMediaType_completionHandler_=lambda kind, _: asked.append(kind))
+    system = SimpleNamespace(AVMediaTypeVideo="video", AVMediaTypeAudio="audio", AVCaptureDevice=capture)
+    monkeypatch.setitem(sys.modules, "AVFoundation", system)
+    monkeypatch.setattr(permission, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(permission, "status", lambda _: status[0])
+    webcam.films([wall()])
     user.opens("Live")
-    assert asked
+    user.sees("The system is asking")
     assert not webcam.in_use
-    status[0] = Qt.PermissionStatus.Granted if allowed else Qt.PermissionStatus.Denied
-    for then in asked:
-        then(SimpleNamespace(status=lambda: status[0]))
-    user.sees("Camera on" if allowed else "privacy settings")
-    monkeypatch.setattr(device, "QCoreApplication", QCoreApplication)
     if not allowed:
-        user.clicks("Try the camera again")
-    assert webcam.in_use
+        status[0] = Qt.PermissionStatus.Denied
+        user.sees("Privacy & Security and then Camera")
+        assert not webcam.in_use
+    status[0] = Qt.PermissionStatus.Granted
+    user.sees("Camera on")
+    assert asked.count("video") == 1
 
 
 def test_no_sound_is_lost_while_the_window_stalls(qapp, qtbot, room):
     microphone, heard = Microphone(qapp), []
-    microphone.heard.connect(heard.append)
-    microphone.start(next(each for each in Microphone.available() if each.isDefault()))
+    microphone.heard.connect(lambda sound, _: heard.append(sound))
+    microphone.start(lambda: next(each for each in Microphone.available() if each.isDefault()))
     qtbot.waitUntil(lambda: bool(heard), timeout=PATIENCE_MS)
     room.say(np.pad(0.5 * np.sin(np.arange(2 * RATE) / 5), RATE // 2)).wait()
     time.sleep(0.3)

@@ -2,9 +2,12 @@ import numpy as np
 from PySide6.QtWidgets import QPushButton
 
 from identity_app.errors import UserError
+from identity_app.gui.guided import checkup
 from identity_app.gui.guided.dialog import GuidedEnrolment
+from identity_app.gui.views.player import Player
 from identity_app.media.recordings import read_sound
 from identity_app.recognition.live import face_guide
+from identity_app.voice.bands import narrowed
 from tests import needs
 from tests.live.scenes import filmed, photo_of, speech_of
 
@@ -58,14 +61,17 @@ def test_the_voice_may_be_skipped_and_a_failure_loses_nothing(user, window, work
     user.waits(lambda: not workspace.identity.gallery.people())
 
 
-def test_with_no_camera_the_face_is_skipped_and_the_voice_is_enough(user, window, workspace, webcam, room):
+def test_with_no_camera_it_starts_at_the_voice_and_plays_that_back(user, window, workspace, webcam, room):
     webcam.plugged = False
     GuidedEnrolment(workspace, window).open()
-    user.sees("No camera was found")
-    user.clicks("Skip")
     user.sees("Microphone on")
-    room.say(speech_of("Teal"))
+    room.say(narrowed(np.r_[speech_of("Teal"), speech_of("Teal", 2)]))
+    user.sees("narrow-band")
     user.clicks("Next")
+    user.sees("Who is this?")
+    user.sees("narrow-band")
+    user.clicks("Play the recording")
+    user.waits(lambda: window.findChild(GuidedEnrolment).findChild(Player).seconds > 0.2)
     user.types("Name", "x" * 201)
     user.sees("too long")
     assert not can_enrol(user)
@@ -88,3 +94,20 @@ def test_skipping_both_or_cancelling_stores_nothing(user, window, workspace, web
     user.clicks("Cancel")
     user.waits(lambda: not webcam.in_use)
     assert workspace.identity.gallery.people() == []
+
+
+def test_the_test_of_the_set_up_names_the_one_thing_to_change(user, webcam, enrolled, pick, monkeypatch):
+    monkeypatch.setattr(checkup, "FRAME_SECONDS", 0)
+    monkeypatch.setattr(checkup, "FRAMES", 6)
+    monkeypatch.setattr(checkup, "LISTEN_MS", 300)
+    webcam.films(filmed(photo_of("Coral"), 10))
+    user.opens("Live")
+    pick("Microphone", "Microphone off")
+    user.clicks("Test my set-up")
+    user.sees("This set-up is good enough")
+    assert user.find("You are").currentText() == "Coral"
+    user.sees("descriptor (in use)")
+    user.sees("names you 100% of the time")
+    user.window.workspace.preferences.setValue("live/microphone_off", False)
+    user.clicks("Test again")
+    user.sees("Check that the microphone is not muted")

@@ -3,8 +3,11 @@ import subprocess
 import sys
 
 import numpy as np
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTableView
 
+from identity_app.gui.live.log_card import LogModel
+from identity_app.gui.live.page import LivePage
 from identity_app.media.recordings import read_sound
 from identity_app.recognition.demo import PROBES
 from tests import needs
@@ -18,15 +21,64 @@ def test_faces_are_named_logged_and_exported(user, webcam, enrolled, shows, tmp_
     shows("Nearest face", "Coral")
     webcam.films(filmed(photo_of(None), 10))
     shows("Preview", "Unknown")
+    table = user.find("Who was recognised", QTableView)
+    user.waits(lambda: table.model().rowCount() == 2)
+    user.clicks("Pause")
     user.will_choose(tmp_path / "log.csv")
     user.clicks("Export the log as CSV")
     user.sees("Saved log.csv")
     rows = csv.DictReader((tmp_path / "log.csv").read_text("utf-8-sig").splitlines())
-    assert [(row["name"], row["by"], row["source"]) for row in rows] == [("Coral", "face", "Webcam")]
-    table = user.find("Who was recognised", QTableView)
-    assert table.model().index(0, 0).data() == "Coral"
+    assert [(row["name"], row["by"], row["source"]) for row in rows] == [
+        ("Coral", "face", "Webcam"),
+        ("", "face", "Webcam"),
+    ]
     user.clicks("Clear the log")
     assert table.model().rowCount() == 0
+    user.clicks("Undo")
+    user.waits(lambda: [table.model().index(row, 0).data() for row in (0, 1)] == ["Unknown", "Coral"])
+    user.clicks("Summary")
+    user.sees("1 person recognised, 2 absent")
+    user.will_choose(tmp_path / "summary.csv")
+    user.clicks("Export the summary")
+    user.sees("Saved summary.csv")
+    assert '"Violet","absent"' in (tmp_path / "summary.csv").read_text("utf-8")
+
+
+def test_a_kept_log_outlasts_the_window_and_no_export_replaces_it(
+    user, workspace, webcam, enrolled, tmp_path
+):
+    webcam.films(filmed(PROBES / "coral.jpg", 10))
+    user.opens("Live")
+    table, file = user.find("Who was recognised", QTableView), tmp_path / "kept.csv"
+    user.will_choose(file)
+    user.find("Keep the log in a file").click()
+    user.sees("kept.csv")
+    user.waits(lambda: file.read_text("utf-8").count("Coral") == 1)
+    user.clicks("Pause")
+    user.clicks("Export the log as CSV")
+    user.sees("left as it is")
+    later = LivePage(workspace)
+    user.waits(lambda: [stay.name for stay in later.findChild(LogModel).stays] == ["Coral"])
+    later.deleteLater()
+    assert table.model().rowCount() == file.read_text("utf-8").count("Coral") == 1
+
+
+def test_a_file_is_paused_and_sought_and_logged_by_its_own_clock(user, qtbot, enrolled, shows):
+    page = user.opens("Live")
+    user.drops(page, PROBES / "visitors.mp4")
+    shows("Preview", "Cobalt")
+    user.clicks("Pause the file")
+    user.find("Play the file")
+    slider = user.find("Position in the file")
+    qtbot.mouseClick(slider, Qt.MouseButton.LeftButton, pos=QPoint(int(0.78 * slider.width()), 5))
+    user.sees("0:15 / 0:19")
+    assert not page.stream.playback.playing
+    user.clicks("Play the file")
+    shows("Preview", "Coral")
+    stays = page.findChild(LogModel).stays
+    user.waits(lambda: any(stay.name == "Coral" for stay in stays))
+    assert all(14.5 < stay.first < 19.5 for stay in stays if stay.name == "Coral")
+    assert all(stay.last < 8 for stay in stays if stay.name == "Cobalt")
 
 
 def test_a_real_face_and_real_speech_give_a_verdict(user, workspace, webcam, room, shows):
@@ -72,10 +124,10 @@ def test_a_video_stands_in_for_the_devices(user, webcam, enrolled, shows):
     user.sees("The file has ended")
     assert not webcam.in_use
     shows("Who spoke when", "Violet")
-    shows("Speaker", "Silence")
-    visits = page.findChild(QTableView).model().log.visits
-    assert {(visit.name, visit.source) for visit in visits} == {("Violet", "violet.mp4")}
-    assert {"face", "voice"} <= {visit.kind for visit in visits}
+    shows("Speaker", "Not listening")
+    stays = page.findChild(LogModel).stays
+    assert {(stay.name, stay.origin.name, stay.over) for stay in stays} == {("Violet", "violet.mp4", True)}
+    assert {"face", "voice"} <= {stay.kind for stay in stays}
     user.clicks("Back to camera and microphone")
     user.waits(lambda: webcam.in_use)
 
@@ -92,8 +144,8 @@ def test_a_dropped_recording_plays_and_other_files_are_explained(user, tmp_path,
         user.sees(f"{file.name}: {words}")
         assert not page.stream.playback.on
     user.drops(page, PROBES / "slate.opus")
-    user.sees("Playing a recording")
     shows("Speaker", "Unknown")
+    assert not {"Preview", "Nearest face"} & {each.accessibleName() for each in user.visible()}
 
 
 CLOSE_WHILE_BUSY = """
