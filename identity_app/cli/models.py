@@ -1,7 +1,7 @@
 """models list, download, use and strictness."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -48,18 +48,23 @@ def list_models(as_json: AsJson = False) -> None:
 @app.command()
 def download(
     context: typer.Context,
+    kind: Annotated[
+        Literal["face", "voice"] | None, typer.Argument(metavar="[face|voice]", help="Only this one.")
+    ] = None,
     folder: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="Take the two ONNX files from here.")
+        Path | None, typer.Option("--from", metavar="DIR", help="Take the files that this folder holds.")
     ] = None,
     gallery: GalleryFile = None,
 ) -> None:
-    """Get the SFace face recogniser (11 MB) from huggingface.co, and use it."""
-    from identity_app.models.downloads import download
-    from identity_app.models.registry import FRONT_ENDS
+    """Get SFace for faces (11 MB, huggingface.co) and CAM++ for voices (28 MB, modelscope.cn); use them."""
+    from identity_app.recognition.upgrading import upgrade
 
+    failed = False
     with progress_bar() as progress:
-        download(FRONT_ENDS["sface"].files, folder, progress)
-    use(context, "sface", gallery)
+        for name, problem in upgrade(identity_at(context, gallery), [kind] if kind else [], folder, progress):
+            failed |= bool(problem)
+            (complain if problem else say)(problem or f"Now using {name}.")
+    raise typer.Exit(failed)
 
 
 @app.command()

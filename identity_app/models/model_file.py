@@ -11,7 +11,7 @@ import numpy as np
 
 from identity_app.errors import UserError
 from identity_app.models.downloads import networks_folder
-from identity_app.models.registry import FRONT_ENDS, named, path_of
+from identity_app.models.registry import STORED_TYPES, named, path_of
 from identity_app.outputs import Output, marked
 from identity_app.writing import writing
 
@@ -42,10 +42,10 @@ _PARTS = {
     "Fallback": "models.recogniser:Fallback",
     "Recogniser": "models.recogniser:Recogniser",
     "VectorModel": "recognition.vector_model:VectorModel",
-} | {each.stored_as: each.path for each in FRONT_ENDS.values()}
+} | {each.stored_as: each.path for each in STORED_TYPES}
 _STORED_AS = {path: name for name, path in _PARTS.items()}
 # Where their networks lie is each machine's affair: no part of a file, or of its fingerprint.
-_WITH_NETWORKS = {each.stored_as for each in FRONT_ENDS.values() if each.files}
+_WITH_NETWORKS = {each.stored_as for each in STORED_TYPES if each.files}
 
 
 def fingerprint(model: Any) -> str:

@@ -1,8 +1,9 @@
 """Every front-end: what it is, what it needs, and how it is made. A new one is a module and an entry here."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
@@ -58,6 +59,12 @@ class FrontEndType:
     def ready(self) -> bool:
         return all(each.path.is_file() for each in self.files)
 
+    @property
+    def offer(self) -> str:
+        """What its download is."""
+        size, hubs = sum(each.size for each in self.files), " and ".join({each.hub for each in self.files})
+        return f"{self.title} for {self.kind}s, {size / 1e6:.0f}\N{NO-BREAK SPACE}MB from {hubs}"
+
     def require(self) -> None:
         if not self.ready:
             raise UserError(
@@ -70,16 +77,28 @@ def _train_ivectors(*samples: Any, **options: Any) -> Any:
 
 
 YUNET = Download(
+    "huggingface.co",
     "opencv/face_detection_yunet",
+    ("3cc26e7f1014a5ee5d74a42acee58bafc9d0a310", "main"),
     "face_detection_yunet_2023mar.onnx",
     232_589,
     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 )
 SFACE = Download(
+    "huggingface.co",
     "opencv/face_recognition_sface",
+    ("3d7082438a6e4551e840c9b2bb60b71e8da4b524", "main"),
     "face_recognition_sface_2021dec_int8bq.onnx",
     10_667_852,
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
+CAMPPLUS = Download(
+    "modelscope.cn",
+    "iic/speech_campplus_sv_zh_en_16k-common_advanced",
+    ("v1.0.0", "master"),
+    "campplus_cn_en_common.pt",
+    28_044_640,
+    "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199",
 )
 
 # The first of each kind is its default.
@@ -135,8 +154,30 @@ _TYPES = (
         lambda shipped: shipped("ivector").models[:1],
         lambda *samples, **options: _train_ivectors(*samples, **options).supervector(),
     ),
+    FrontEndType(
+        "campplus",
+        "voice",
+        "CAM++",
+        "CamPlusPlusFrontEnd",
+        "voice.campplus:CamPlusPlusFrontEnd",
+        Recipe(whitening=0),
+        lambda _: [str(networks_folder())],
+        augment=False,
+        files=(CAMPPLUS,),
+    ),
 )
 FRONT_ENDS = {each.name: each for each in _TYPES}
+# A user's own speaker network goes by the path of its file.
+_ONNX = FrontEndType(
+    "onnx",
+    "voice",
+    "Your network",
+    "OnnxVoiceFrontEnd",
+    "voice.onnx_network:OnnxVoiceFrontEnd",
+    Recipe(whitening=0),
+    augment=False,
+)
+STORED_TYPES = (*_TYPES, _ONNX)
 
 
 def path_of(part: object) -> str:
@@ -145,15 +186,25 @@ def path_of(part: object) -> str:
 
 
 def type_of(front_end: FrontEnd) -> FrontEndType:
-    return next(each for each in _TYPES if each.path == path_of(front_end))
+    return next(each for each in STORED_TYPES if each.path == path_of(front_end))
 
 
 def types_of(kind: Kind) -> dict[str, FrontEndType]:
     return {each.name: each for each in _TYPES if each.kind == kind}
 
 
+def downloadable() -> list[FrontEndType]:
+    """Each has a built-in recogniser of its own name."""
+    return [each for each in _TYPES if each.files]
+
+
 def type_named(kind: Kind, name: str | None) -> FrontEndType:
     """With no `name`, the default."""
+    if kind == _ONNX.kind and name and name.lower().endswith(".onnx"):
+        network = named(_ONNX.path).of(name)
+        return replace(
+            _ONNX, name=name, title=Path(name).stem, arguments=lambda _: (network.path, network.sha256)
+        )
     known = types_of(kind)
     if name and name not in known:
         raise UserError(f"There is no {kind} front-end called {name!r}. Choose one of: {', '.join(known)}.")

@@ -37,16 +37,27 @@ def test_cancelling_that_leaves_the_recogniser_as_it_was(user, enrolled, monkeyp
     assert Settings.load() == Settings()
 
 
-def test_sface_is_offered_once_and_fetched_only_when_asked(user, window, hub):
+def test_the_networks_are_offered_once_and_fetched_only_when_asked(user, window, hub):
     window.resume()
-    user.sees("Better with faces")
+    user.find("No, thanks")
     user.opens("Settings")
-    user.find("Download SFace")
+    user.sees("SFace for faces, 11\N{NO-BREAK SPACE}MB from huggingface.co, and CAM++ for voices, 28")
     user.waits_for_work()
     assert not hub.asked
     user.clicks("Download")
-    user.sees("Now using sface")
-    assert len(hub.asked) == 2 and Settings.load().face == "sface"
+    user.sees("Now using sface and campplus")
+    assert len(hub.asked) == 3 and Settings.load() == Settings("sface", "campplus")
+
+
+def test_each_network_can_be_had_alone_and_one_failing_does_not_lose_the_other(user, hub):
+    hub.paths[1].unlink()
+    user.opens("Settings")
+    user.clicks("Download SFace")
+    user.sees("Cannot download")
+    assert not any("campplus" in each for each in hub.asked)
+    user.clicks("Download both")
+    user.sees("Now using campplus. Cannot download")
+    assert Settings.load() == Settings(voice="campplus")
 
 
 def test_the_offer_does_not_come_back(user, window):
@@ -54,7 +65,7 @@ def test_the_offer_does_not_come_back(user, window):
     user.clicks("No, thanks")
     window.resume()
     user.waits_for_work()
-    assert "Better with faces" not in user.text()
+    assert "MB" not in user.text()
 
 
 def test_sface_from_a_folder(user, tmp_path):

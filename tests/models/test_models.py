@@ -1,6 +1,8 @@
 """Model files, changing the recogniser, the download, and training."""
 
+import os
 import pickle
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from identity_app.errors import UserError
 from identity_app.models import installed, model_file
 from identity_app.models.downloads import download
 from identity_app.models.recogniser import Recogniser
-from identity_app.models.registry import FRONT_ENDS, SFACE, YUNET
+from identity_app.models.registry import CAMPPLUS, FRONT_ENDS, SFACE, YUNET
 from identity_app.paths import RESOURCES
 from identity_app.progress import Cancelled
 from identity_app.recognition import Identity, stored
@@ -20,6 +22,7 @@ from identity_app.recognition.settings import Settings
 from identity_app.training.back_ends import BACK_ENDS
 from identity_app.training.dataset import Dataset
 from identity_app.training.train import train
+from tests.cli.running import run
 from tests.files import AMBER, SLATE, Trap, photos, speeches
 from tests.needs import real_data
 
@@ -104,6 +107,33 @@ def test_the_download_makes_sface_usable_on_the_old_gallery(identity, hub):
     assert 0 < min(heard) < max(heard) == 1
     identity.use("sface")
     assert identity.identify(photos(AMBER)[-1])[0].name == AMBER
+
+
+def test_a_download_asks_for_its_pinned_revision_and_then_for_the_latest(hub):
+    latest = hub.paths[0].parents[1] / "main"
+    hub.paths[0].parent.rename(latest)
+    download([YUNET, SFACE])
+    assert [each.split("/")[-2] for each in hub.asked] == [*YUNET.revisions, SFACE.revisions[0]]
+
+
+def test_only_a_damaged_network_is_fetched_again(hub):
+    download([YUNET, SFACE])
+    YUNET.path.write_bytes(b"rubbish")
+    download([YUNET, SFACE])
+    assert (len(hub.asked), YUNET.path.stat().st_size) == (3, YUNET.size)
+
+
+def test_offline_nothing_is_asked_of_any_hub(hub):
+    said = run("models", "download", status=1, env=os.environ | {"HF_HUB_OFFLINE": "1"}).stderr
+    assert (said.count("HF_HUB_OFFLINE is set"), hub.asked) == (2, [])
+
+
+def test_from_a_folder_those_that_it_holds_are_taken(tmp_path):
+    assert "holds none of" in run("models", "download", "--from", tmp_path, status=1).stderr
+    shutil.copy(real_data(f"models/{CAMPPLUS.file}"), tmp_path)
+    assert "Cannot read" in run("models", "download", "face", "--from", tmp_path, status=1).stderr
+    assert run("models", "download", "--from", tmp_path).stdout == "Now using campplus.\n"
+    assert Settings.load() == Settings(voice="campplus")
 
 
 @pytest.mark.parametrize(

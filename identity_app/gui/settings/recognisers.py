@@ -1,27 +1,31 @@
-"""Choosing the recogniser for faces and for voices, and fetching SFace."""
+"""Choosing the recogniser for faces and for voices, and fetching the optional networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout
 
+from identity_app.gallery import Kind
 from identity_app.gallery.records import KINDS
 from identity_app.gui import icons, tasks
-from identity_app.gui.widgets.basics import Banner, Card, Glyph, button, label, named, row
+from identity_app.gui.widgets.basics import STRETCH, Banner, Card, Glyph, button, holding, label, named, row
 from identity_app.gui.widgets.files import choose_folder
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
 from identity_app.models import installed
-from identity_app.models.downloads import download
 from identity_app.models.recogniser import Recogniser
-from identity_app.models.registry import FRONT_ENDS
+from identity_app.models.registry import downloadable
 from identity_app.progress import Progress
+from identity_app.recognition.identity import Identity
+from identity_app.recognition.upgrading import upgrade
 
-SFACE = "sface"
+Outcomes = list[tuple[str, str | None]]
+
 OFFER = (
-    "SFace, a neural network, recognises faces much better in hard light and poses. "
-    "It is an 11 MB download from huggingface.co. Nothing about you is sent."
+    "Neural networks recognise much better in hard light and poses, and by short or changed speech: {}. "
+    "Nothing about you is sent."
 )
 
 
@@ -41,49 +45,62 @@ class RecognisersCard(Card):
             self.boxes[kind].setFixedWidth(190)
             self.boxes[kind].textActivated.connect(self._use)
         table.setColumnStretch(2, 1)
-        self._offer = Banner(
-            "",
-            "accent",
-            button("From a folder…", self._from_folder),
-            button("Download SFace", self.download, icon="download", role="primary"),
+        self._each = {
+            each: button(f"Download {each.title}", partial(self.download, [each.kind]), icon="download")
+            for each in downloadable()
+        }
+        self._both = button("Download both", self.download, icon="download", role="primary")
+        self._offer = Banner()
+        self._buttons = holding(
+            row(STRETCH, button("From a folder…", self._from_folder), *self._each.values(), self._both)
         )
+        self._buttons.hide()
         self.strip = ProgressStrip()
         self.body.addLayout(table)
         self.body.addWidget(self._offer)
+        self.body.addWidget(self._buttons)
         self.body.addWidget(self.strip)
         workspace.settings_changed.connect(self._look)
 
-    def download(self, folder: Path | None = None) -> None:
-        def fetch(progress: Progress) -> None:
-            download(FRONT_ENDS[SFACE].files, folder, progress)
-
-        self._use(SFACE, fetch)
+    def download(self, kinds: Sequence[Kind] = (), folder: Path | None = None) -> None:
+        """With no `kinds`, as `upgrade` has it."""
+        self._switch(lambda identity, progress: list(upgrade(identity, kinds, folder, progress)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._look()
 
     def _from_folder(self) -> None:
-        if folder := choose_folder(self, "Choose the folder with the YuNet and SFace ONNX files"):
-            self.download(folder)
+        if folder := choose_folder(self, "Choose the folder with the networks' files"):
+            self.download(folder=folder)
 
-    def _use(self, name: str, first: Callable[[Progress], None] | None = None) -> None:
+    def _use(self, name: str) -> None:
+        def use(identity: Identity, progress: Progress) -> Outcomes:
+            identity.use(name, progress)
+            return [(name, None)]
+
+        if name not in (self._workspace.identity.settings.face, self._workspace.identity.settings.voice):
+            self._switch(use)
+
+    def _switch(self, work: Callable[[Identity, Progress], Outcomes]) -> None:
         workspace, identity = self._workspace, self._workspace.identity
-        if self.strip.task or (not first and name in (identity.settings.face, identity.settings.voice)):
+        if self.strip.task:
             return
 
-        def switch(progress: Progress) -> None:
-            if first:
-                first(progress)
-            identity.use(name, progress)
-
-        def switched(_: None) -> None:
+        def switched(outcomes: Outcomes) -> None:
             workspace.identity.settings = identity.settings  # Another gallery may be open by now.
-            workspace.notify(f"Now using {name}.")
+            names = " and ".join(name for name, problem in outcomes if not problem)
+            problems = [problem for _, problem in outcomes if problem]
+            workspace.notify(
+                " ".join([f"Now using {names}."] * bool(names) + problems), "bad" if problems else "good"
+            )
 
-        task = self.strip.follow(tasks.start(self, switch, switched, workspace.complain), "Starting")
+        task = self.strip.follow(
+            tasks.start(self, partial(work, identity), switched, workspace.complain), "Starting"
+        )
         task.cancelled.connect(lambda: workspace.notify("Stopped. The recogniser is as it was.", "accent"))
         task.finished.connect(workspace.settings_changed)
         self._offer.say("")
+        self._buttons.hide()
         for box in self.boxes.values():
             box.setEnabled(False)
 
@@ -101,4 +118,9 @@ class RecognisersCard(Card):
             box.setCurrentIndex(box.findText(in_use))
             box.setEnabled(True)
             self._about[kind].setText(about.get(in_use, f"{in_use} is missing or damaged. Choose another."))
-        self._offer.say("" if FRONT_ENDS[SFACE].ready else OFFER)
+        missing = [each for each in self._each if not each.ready]
+        self._offer.say(OFFER.format(", and ".join(each.offer for each in missing)) if missing else "")
+        self._buttons.setVisible(bool(missing))
+        self._both.setVisible(len(missing) > 1)
+        for each, its in self._each.items():
+            its.setVisible(each in missing)
