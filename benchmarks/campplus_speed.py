@@ -38,7 +38,9 @@ def publishers(folder):
 
 
 def compare(ours, theirs, speech):
-    rounds = [(timed(lambda: ours.embed([speech])[0]), timed(lambda: theirs(speech))) for _ in range(ROUNDS)]
+    rounds = [
+        (timed(lambda: ours.embed_as_is([speech])[0]), timed(lambda: theirs(speech))) for _ in range(ROUNDS)
+    ]
     mine, other = np.median([[seconds for seconds, _ in each] for each in rounds], axis=0)
     cosine = rounds[0][0][1] @ rounds[0][1][1]
     assert cosine > 0.9999
@@ -58,7 +60,7 @@ def main():
     print(f"Kernels: OpenBLAS {', '.join(blas)}; PyTorch {torch.backends.cpu.get_cpu_capability()}")
     speech = np.concatenate([read_sound(path) for path in sorted(data.glob("voices/train/ls-*/*/*"))[:12]])
     ours, theirs = CamPlusPlusFrontEnd(str(data / "models")), publishers(data / "models")
-    print(f"Loading, with the hash: {timed(lambda: ours.embed([speech[:1]]))[0]:.2f} s")
+    print(f"Loading, with the hash: {timed(lambda: ours.embed_as_is([speech[:1]]))[0]:.2f} s")
     for seconds in (1.5, 2.5, 10, 19):
         compare(ours, theirs, speech[: int(seconds * SAMPLE_RATE)])
     starts = np.arange(0, 58.75, 0.25)

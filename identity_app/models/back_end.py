@@ -45,6 +45,7 @@ class BackEnd:
     generative: Generative | None = None
     columns: tuple[int, int] | None = None  # of the front-end's vectors, if it does not take them all
     setting: Setting | None = None
+    heeds_length: bool = False  # as one with a `setting` always does
 
     def reduce(self, vectors: np.ndarray) -> np.ndarray:
         """The vectors that the scorer takes."""
@@ -53,9 +54,9 @@ class BackEnd:
     def quality(self, vectors: np.ndarray, measures: np.ndarray) -> np.ndarray:
         """The conditions that calibration takes from the samples themselves.
 
-        With a `setting`, one is how unusual each vector is: the length that normalising takes from it.
+        One may be how unusual each vector is: the length that normalising takes from it.
         """
-        if not self.setting:
+        if not (self.setting or self.heeds_length):
             return measures[:, :CONDITIONS]
         whole = reduced(self._own(vectors), self.mean, self._projection, normalise=False)
         return np.c_[measures[:, :CONDITIONS], np.log(np.linalg.norm(whole, axis=1) + 1e-12)]

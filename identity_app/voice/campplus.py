@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from identity_app.errors import UserError
+from identity_app.voice.bands import Band, in_both_bands
 from identity_app.voice.campplus_layers import DIMENSIONS, STRIDE, CamPlusPlus, Context
 from identity_app.voice.checkpoint import read_checkpoint
 from identity_app.voice.kaldi import HOP, embed_in_pieces, levelled_filterbanks
 from identity_app.voice.spectrum import SAMPLE_RATE
 
 CAMPPLUS_FILE = "campplus_cn_en_common.pt"
-CAMPPLUS_SIZE = 28_044_640
 CAMPPLUS_SHA256 = "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199"
 
 FRAME = STRIDE * HOP  # Samples to one frame of the network's last layers.
@@ -32,20 +33,25 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class CamPlusPlusFrontEnd:
-    """CAM++'s 192 numbers, at unit length. `folder` holds the publisher's checkpoint."""
+    """CAM++'s 192 numbers, in each band. `folder` holds the publisher's checkpoint."""
 
     folder: str
+    bands: ClassVar = Band((0, DIMENSIONS)), Band((DIMENSIONS, 2 * DIMENSIONS))
 
     def embed(self, speeches: Sequence[np.ndarray]) -> np.ndarray:
-        """(clips, 192) float32."""
+        """(clips, 384) float32: of each clip as it is, and as a telephone would pass it."""
+        return in_both_bands(self.embed_as_is, speeches)
+
+    def embed_as_is(self, speeches: Sequence[np.ndarray]) -> np.ndarray:
+        """(clips, 192) float32. Speech that is unlike what the network knows gives longer vectors."""
         vectors = [embed_in_pieces(speech, self._vector) for speech in speeches]
         return np.array(vectors, np.float32).reshape(-1, DIMENSIONS)
 
     def embed_windows(self, speech: np.ndarray, windows: np.ndarray) -> np.ndarray:
-        """(windows, 192) float32, for (windows, 2) start and end samples, ordered by their starts.
+        """(windows, 192) unit vectors, for (windows, 2) start and end samples, ordered by their starts.
 
         The frames are worked out once and pooled for each window, so overlap costs next to nothing. The
-        vectors are near to those that `embed` gives for the same stretches, but not the same.
+        vectors are near to those that `embed_as_is` gives for the same stretches, but not the same.
         """
         vectors = np.empty((len(windows), DIMENSIONS), np.float32)
         for run in _runs(windows):

@@ -42,9 +42,8 @@ def levelled_filterbanks(
 
 
 def embed_in_pieces(speech: np.ndarray, network: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """The mean direction, at unit length, of what a network gives for equal pieces of the speech."""
-    total = np.sum([network(piece) for piece in pieces(speech, LONGEST_PIECE)], axis=0)
-    return total / np.linalg.norm(total)
+    """The mean of what a network gives for equal pieces of the speech."""
+    return np.mean([network(piece) for piece in pieces(speech, LONGEST_PIECE)], axis=0)
 
 
 @cache

@@ -20,7 +20,7 @@ WESPEAKER_INPUT = "feats"
 
 @dataclass(frozen=True)
 class OnnxVoiceFrontEnd:
-    """What a network makes of (1, frames, bins) Kaldi filterbanks without their mean, at unit length."""
+    """What a network makes of (1, frames, bins) Kaldi filterbanks without their mean."""
 
     path: str
     sha256: str  # Another network's vectors would not be comparable with those already made.

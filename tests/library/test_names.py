@@ -140,7 +140,10 @@ def test_naming_labels_all_and_enrols_a_few(library, identity, album):
     assert (len(faces.appearances), voices.kind) == (11, "voice")
     done = library.confirm(faces.appearances, "Cobalt")
     assert {each.standing for each in library.sightings(faces.appearances)} == {Standing.CONFIRMED}
-    assert identity.gallery.person("Cobalt").faces in (3, 4)  # There are four photos, and the rest are copies.
+    assert identity.gallery.person("Cobalt").faces in (
+        3,
+        4,
+    )  # There are four photos, and the rest are copies.
     done.undo()
     assert (identity.gallery.find("Cobalt"), sizes(library)) == (None, [11, 2, 1])
     library.confirm(voices.appearances, "Cobalt")

@@ -6,12 +6,17 @@ import pytest
 import soundfile
 
 from identity_app.errors import UserError
+from identity_app.plda.evidence import unit_length
 from identity_app.voice.campplus import CAMPPLUS_FILE, CamPlusPlusFrontEnd
 from identity_app.voice.kaldi import filterbanks
 from identity_app.voice.speech import SAMPLE_RATE, speech_only
 from tests.needs import real_data
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def directions(front_end, speeches):
+    return unit_length(front_end.embed_as_is(speeches))
 
 
 @pytest.fixture(scope="module")
@@ -37,21 +42,23 @@ def test_the_filterbanks_are_kaldis(reference):
 
 @pytest.mark.parametrize("gain", [1, 1e-4])
 def test_it_gives_the_publishers_embedding_at_any_level(front_end, reference, gain):
-    [vector] = front_end.embed([gain * reference["sound"]])
+    [vector] = directions(front_end, [gain * reference["sound"]])
     assert vector @ reference["embedding"] / np.linalg.norm(reference["embedding"]) > 0.9999
 
 
 def test_any_length_and_silence_give_a_unit_vector(front_end, reference):
-    vectors = front_end.embed([*(reference["sound"][:n] for n in (0, 1, 399, 4001)), np.zeros(9000, "f")])
+    vectors = directions(
+        front_end, [*(reference["sound"][:n] for n in (0, 1, 399, 4001)), np.zeros(9000, "f")]
+    )
     assert vectors.dtype == np.float32
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
-    assert front_end.embed([]).shape == (0, 192)
+    assert directions(front_end, []).shape == (0, 192)
 
 
 def test_a_minute_takes_bounded_memory_and_is_the_same_voice(front_end, speeches):
-    [short] = front_end.embed(speeches[:1])
+    [short] = directions(front_end, speeches[:1])
     tracemalloc.start()
-    [long] = front_end.embed([np.resize(speeches[0], 60 * SAMPLE_RATE)])
+    [long] = directions(front_end, [np.resize(speeches[0], 60 * SAMPLE_RATE)])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6
@@ -60,8 +67,8 @@ def test_a_minute_takes_bounded_memory_and_is_the_same_voice(front_end, speeches
 
 def test_threads_share_it(front_end, speeches):
     with ThreadPoolExecutor(3) as pool:
-        together = np.vstack(list(pool.map(lambda speech: front_end.embed([speech]), speeches)))
-    np.testing.assert_allclose(together, front_end.embed(speeches), atol=1e-5)
+        together = np.vstack(list(pool.map(lambda speech: directions(front_end, [speech]), speeches)))
+    np.testing.assert_allclose(together, directions(front_end, speeches), atol=1e-5)
 
 
 def test_windows_of_a_conversation_are_like_their_own_embeddings(front_end, speeches):
@@ -73,8 +80,8 @@ def test_windows_of_a_conversation_are_like_their_own_embeddings(front_end, spee
     turn = np.searchsorted(ends, windows - [0, 1], side="right")
     pure = turn[:, 0] == turn[:, 1]
     vectors = front_end.embed_windows(speech, windows)[pure]
-    assert np.array_equal((vectors @ front_end.embed(speeches).T).argmax(axis=1), turn[pure, 0] % 3)
-    alone = front_end.embed([speech[start:end] for start, end in windows[pure][::5]])
+    assert np.array_equal((vectors @ directions(front_end, speeches).T).argmax(axis=1), turn[pure, 0] % 3)
+    alone = directions(front_end, [speech[start:end] for start, end in windows[pure][::5]])
     assert (alone * vectors[::5]).sum(axis=1).mean() > 0.9
 
 

@@ -34,7 +34,7 @@ def test_a_network_gets_the_filterbanks_of_its_toolkit(tmp_path, name, bins, tap
     front_end = OnnxVoiceFrontEnd.of(network(tmp_path / "ö.onnx", name, ("batch", "frames", bins)))
     banks = filterbanks(peak * standardise(talk(1, 2)), bins, taper)
     highest = banks.max(axis=0) - banks.mean(axis=0)
-    np.testing.assert_allclose(front_end.embed([talk(1, 2)])[0], highest / np.linalg.norm(highest), atol=1e-5)
+    np.testing.assert_allclose(front_end.embed([talk(1, 2)])[0], highest, atol=1e-4)
     assert front_end.embed([]).shape == (0, bins)
 
 
