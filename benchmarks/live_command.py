@@ -1,6 +1,6 @@
 """`identity-app live`, left running. It needs Linux, and `room` needs PulseAudio.
 
-    uv run python -m benchmarks.live_command hour [--film FILE.mp4] [--networks]
+    uv run python -m benchmarks.live_command hour [--film FILE.mkv] [--networks]
     uv run python -m benchmarks.live_command room [--networks]
 
 Ten people are enrolled, each with a neutral London photo and two LibriSpeech clips. In the hour's film,
@@ -60,16 +60,18 @@ def visitors():
 def make_film(path):
     with av.open(path, "w") as file:
         video = file.add_stream("libx264", FPS, width=SIZE[0], height=SIZE[1], options={"preset": "veryfast"})
-        audio = file.add_stream("flac", RATE, layout="mono")
-        for _, photo, clip in visitors():
+        audio = file.add_stream("pcm_s16le", RATE, layout="mono")
+        for visit, (_, photo, clip) in enumerate(visitors()):
             frames, sound = [wall(size=SIZE)] * (EVERY * FPS), hush(EVERY)
             frames[START * FPS : (START + LENGTH) * FPS] = filmed(photo, LENGTH * FPS, size=SIZE, height=1)
             speech = read_sound(clip)[: LENGTH * RATE]
             sound[START * RATE :][: len(speech)] += speech
-            for frame in frames:
-                file.mux(video.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+            for index, image in enumerate(frames, visit * EVERY * FPS):
+                frame = av.VideoFrame.from_ndarray(image, "rgb24")
+                frame.pts = index
+                file.mux(video.encode(frame))
             block = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
-            block.sample_rate = RATE
+            block.sample_rate, block.pts = RATE, visit * EVERY * RATE
             file.mux(audio.encode(block))
         file.mux(video.encode() + audio.encode())
 
@@ -168,7 +170,7 @@ if __name__ == "__main__":
         for who in range(MEMBERS):
             identity.enroll(f"Member {who}", FACES[who][0], *CLIPS[who][:2])
         if options.job == "hour":
-            hour(options.film or Path(folder, "hour.mp4"), Path(folder))
+            hour(options.film or Path(folder, "hour.mkv"), Path(folder))
         else:
             with nullcontext() if "PULSE_SERVER" in os.environ else private_sound_server():
                 in_a_room()

@@ -19,7 +19,6 @@ from identity_app.recognition.live.stays import Origin
 
 DEVICES: dict[Kind, type[Device]] = {"face": Camera, "voice": Microphone}
 WAKE_MS = 200  # how soon it notices that it should stop, when no device delivers
-NEITHER = "No camera and no microphone was found. Plug one in, or give a file with --file."
 
 
 def application() -> QCoreApplication:
@@ -48,7 +47,8 @@ def captured(
     app, owner = application(), QObject()
     choices = {kind: _Choice(DEVICES[kind], name) for kind, name in wanted.items()}
     if not any(choose() for choose in choices.values()):
-        raise UserError(NEITHER)
+        missing = " and no ".join(DEVICES[kind].noun for kind in wanted)
+        raise UserError(f"No {missing} was found. Plug one in, or give a file with --file.")
     pieces: deque[Piece] = deque()
     camera, microphone = Camera(owner), Microphone(owner)
     devices: dict[Kind, Device] = {"face": camera, "voice": microphone}

@@ -15,7 +15,7 @@ from identity_app.devices.sound import ToMono
 # By default Qt holds a quarter of a second, and drops the rest without a word if the window stalls.
 BUFFER_SECONDS = 10
 # We fetch the sound ourselves: on Windows, Qt 6.8 announces it only when its buffer is half full.
-READ_MS = 50
+READ_MS = 80
 
 
 class Microphone(Device):

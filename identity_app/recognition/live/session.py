@@ -20,7 +20,7 @@ from identity_app.recognition.live.log import LogFile
 from identity_app.recognition.live.stays import Clue, Event, Origin, Presence
 from identity_app.recognition.live.watcher import Sighting, Watcher
 
-DOZING_FRAME_SECONDS = 0.2  # Merely unpacking every frame of a camera would take a tenth of a core.
+DOZING_FRAME_SECONDS = 0.25  # Merely unpacking every frame of a camera would take a tenth of a core.
 
 
 @dataclass(frozen=True, eq=False)
