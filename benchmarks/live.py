@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from identity_app.gui.launch import open_window
 from identity_app.gui.live.stage import NamedViewfinder
@@ -166,27 +166,56 @@ def memory(page, webcam, room, visitors, minutes):
             room.say(np.r_[sound[: 8 * RATE], hush(1)])
             wait(10)
             room.tidy()
-        resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
         assert page.stream.camera.on and page.stream.microphone.on
-        print(f"  {minute + 1}: {resident:.1f} after {webcam.sent:,} frames", flush=True)
+        print(f"  {minute + 1}: {resident():.1f} after {webcam.sent:,} frames", flush=True)
 
 
-def main(minutes):
+def idle(window, page, webcam, room):
+    webcam.films(np.random.default_rng(0).normal(128, 3, (3, HD[1], HD[0], 3)).astype(np.uint8))
+    room.say(hush(60))
+    next(each for each in page.findChildren(QCheckBox) if "minimised" in each.text()).setChecked(True)
+    for how, show in (("on show", window.showNormal), ("minimised", window.showMinimized)):
+        show()
+        wait(5)
+        start = time.process_time()
+        QTimer.singleShot(15_000, (loop := QEventLoop()).quit)
+        loop.exec()
+        assert page.stream.camera.on and page.stream.microphone.on
+        print(f"  nobody there, {how}: {(time.process_time() - start) / 15:.1%} of one core", flush=True)
+
+
+def resident():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def played(page, film, minutes):
+    print("Resident memory in MB while a file plays, every 5 minutes")
+    page.play(film)
+    for _ in range(0, minutes, 5):
+        QTimer.singleShot(300_000, (loop := QEventLoop()).quit)
+        loop.exec()
+        print(f"  at {page.stream.playback.position / 60:.1f}: {resident():.1f}", flush=True)
+
+
+def main(minutes, film):
     identity = Identity()
     for name in PEOPLE:
         identity.enroll(name, *enrolled_photos(name), *CLIPS[name][:2])
     if not minutes:
         frame_rates(identity)
-    visitors, room, webcam = list(visits()), Room(), Webcam(pytest.MonkeyPatch(), fps=30)
+    visitors, room, webcam = [] if film else list(visits()), Room(), Webcam(pytest.MonkeyPatch(), fps=30)
     webcam.films([wall(size=HD)])
     app = QApplication([])
     window = open_window()
     page = window.go_to("Live")
     wait(3)
-    if minutes:
+    if film:
+        played(page, film, minutes)
+    elif minutes:
         memory(page, webcam, room, visitors, minutes)
     else:
         in_the_window(page, webcam, room, visitors)
+        idle(window, page, webcam, room)
     room.tidy()
     window.close()
     app.quit()
@@ -195,6 +224,8 @@ def main(minutes):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", type=int, metavar="MINUTES", help="measure only memory, for so long")
+    parser.add_argument("--film", type=Path, help="with --memory: play this file in place of the devices")
+    options = parser.parse_args()
     with TemporaryDirectory() as home, private_sound_server():
         os.environ["IDENTITY_APP_HOME"] = home
-        main(parser.parse_args().memory)
+        main(options.memory, options.film)

@@ -34,7 +34,7 @@ def click(within, name):
 
 def screens(window, webcam, room):
     """Brings up each screen, and yields its name."""
-    window.sidebar.withdraw_offer()
+    window.offer.withdraw()
     window.workspace.identity.enroll_folder(PEOPLE)
     page = window.go_to("Live")
     for name in ("Cobalt", None, "Coral"):

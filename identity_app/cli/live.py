@@ -79,7 +79,7 @@ def live(
         def progress(stage: str, done: int, total: int) -> None:
             if stopped():
                 raise Cancelled
-            if file:
+            if file and total:
                 bar(stage, done, total)
             elif total and not done:  # A bar would stay for good.
                 complain(f"{stage}...")

@@ -1,12 +1,16 @@
 """The main window: a sidebar, and the page that it points to."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
+from identity_app.gallery import Kind
 from identity_app.gui import tasks
 from identity_app.gui.galleries import Galleries
 from identity_app.gui.menus import add_menus
+from identity_app.gui.offer import NetworksOffer
 from identity_app.gui.on_air import OnAirSign
 from identity_app.gui.pages import PAGES
 from identity_app.gui.sidebar import Sidebar
@@ -15,7 +19,6 @@ from identity_app.gui.widgets.basics import Banner, button, column, holding, row
 from identity_app.gui.widgets.files import files_in
 from identity_app.gui.widgets.page import EmptyState, Page
 from identity_app.gui.workspace import Workspace
-from identity_app.models.downloads import networks_folder
 
 DEMO = "Demo: synthetic people. Nobody here is real, and this gallery is thrown away when you leave."
 
@@ -47,8 +50,9 @@ class MainWindow(QMainWindow):
         )
         self._demo.line.setContentsMargins(28, 4, 28, 4)
         styled(self.galleries.strip, edge="top").layout().setContentsMargins(28, 8, 28, 8)  # type: ignore[union-attr]
-        right = column(self._demo, self.galleries.strip, self._stack, spacing=0)
-        right.setStretch(2, 1)
+        self.offer = NetworksOffer(workspace, self._download)
+        right = column(self._demo, self.offer, self.galleries.strip, self._stack, spacing=0)
+        right.setStretch(3, 1)
         self.setCentralWidget(holding(row(self.sidebar, right, spacing=0)))
         self.toast = Toast(workspace, self._stack)
         self.setMinimumSize(960, 640)
@@ -57,7 +61,6 @@ class MainWindow(QMainWindow):
         workspace.gallery_switched.connect(self._close_dialogs)  # They ask about the gallery that has gone.
         workspace.gallery_switched.connect(self._follow_gallery)
         workspace.gallery_changed.connect(self._follow_gallery)
-        workspace.settings_changed.connect(self._follow_settings)
         workspace.undo_changed.connect(self.state_changed)
         self._follow_gallery()
 
@@ -73,10 +76,7 @@ class MainWindow(QMainWindow):
             self._visit(entry.title)
         else:
             self.go_to("People")
-        if not preferences.contains("offered_sface") and not networks_folder().exists():
-            preferences.setValue("offered_sface", True)
-            text = "Get the SFace network, 11\N{NO-BREAK SPACE}MB from huggingface.co."
-            self.sidebar.offer("Better with faces", text, "Download", self._download_sface)
+        self.offer.make()
 
     def go_to(self, title: str) -> QWidget:
         if title not in self._pages:
@@ -150,9 +150,5 @@ class MainWindow(QMainWindow):
             self._show(self.current)
         self.state_changed.emit()
 
-    def _follow_settings(self) -> None:
-        if networks_folder().exists():
-            self.sidebar.withdraw_offer()
-
-    def _download_sface(self) -> None:
-        self.go_to("Settings").recognisers.download()  # type: ignore[attr-defined]
+    def _download(self, kinds: Sequence[Kind]) -> None:
+        self.go_to("Settings").recognisers.download(kinds)  # type: ignore[attr-defined]

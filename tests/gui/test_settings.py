@@ -39,8 +39,7 @@ def test_cancelling_that_leaves_the_recogniser_as_it_was(user, enrolled, monkeyp
 
 def test_the_networks_are_offered_once_and_fetched_only_when_asked(user, window, hub):
     window.resume()
-    user.find("No, thanks")
-    user.opens("Settings")
+    user.sees("Better with faces and voices")
     user.sees("SFace for faces, 11\N{NO-BREAK SPACE}MB from huggingface.co, and CAM++ for voices, 28")
     user.waits_for_work()
     assert not hub.asked
@@ -58,6 +57,12 @@ def test_each_network_can_be_had_alone_and_one_failing_does_not_lose_the_other(u
     user.clicks("Download both")
     user.sees("Now using campplus. Cannot download")
     assert Settings.load() == Settings(voice="campplus")
+
+
+def test_the_offer_leads_to_each_network_alone(user, window):
+    window.resume()
+    user.clicks("Choose networks in Settings")
+    user.find("Download CAM++")
 
 
 def test_the_offer_does_not_come_back(user, window):

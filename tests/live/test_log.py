@@ -85,6 +85,12 @@ def test_names_and_file_names_stay_plain_text_and_are_read_back(tmp_path, name, 
     assert [(each.name, each.origin) for each in log.merged([])] == [(name, one.origin)]
 
 
+def test_two_strangers_who_come_together_stay_two(tmp_path):
+    log = LogFile(tmp_path / "log.csv")
+    log.merged([stay(None, 0, 5), stay(None, 0, 9)])
+    assert len(log.merged([])) == 2
+
+
 def test_what_is_no_log_or_cannot_be_written_is_refused(tmp_path):
     (tmp_path / "file").write_text("notes")
     with pytest.raises(UserError, match="not a log"):

@@ -5,7 +5,7 @@ from identity_app.media.recordings import RATE
 from identity_app.recognition.answers import Answer, Candidate, Reason
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.session import Session
-from identity_app.recognition.live.stays import Clue, Origin, Presence
+from identity_app.recognition.live.stays import Clue, Origin, Roster
 from identity_app.recognition.live.watcher import Watcher
 from tests.live.scenes import filmed, hush, photo_of, pieces, speech_of, wall
 
@@ -16,13 +16,13 @@ NOBODY = Answer("", "face", "unknown", (Candidate(1, "Ada", 0.01, -3.0),))
 
 def told(*spells):
     """Each spell is a track, its answer, and the seconds from and to which it lasts."""
-    presence, events = Presence("face", Origin("Webcam")), []
+    roster, events = Roster("face", Origin("Webcam")), []
     for time in np.arange(0, 60, 0.5).tolist():
         clues = {
             track: Clue(answer, time, time) for track, answer, start, end in spells if start <= time <= end
         }
-        events += presence.note(clues, time)
-    return [(each.event, each.stay.name, each.time) for each in events + presence.close()]
+        events += roster.note(clues, time)
+    return [(each.event, each.stay.name, each.time) for each in events + roster.close()]
 
 
 def stay(name, first, last):

@@ -13,7 +13,7 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.progress import Progress, silent, track
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
-from identity_app.recognition.live.conditions import Condition, of_picture, of_sound
+from identity_app.recognition.live.conditions import Aspect, of_picture, of_sound
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.tracking import Tracker
 from identity_app.recognition.live.voice_guide import LEAST_SECONDS
@@ -40,7 +40,7 @@ class Sureness(NamedTuple):
 
 @dataclass
 class Checkup:
-    conditions: dict[Kind, list[Condition]] = field(default_factory=dict)
+    conditions: dict[Kind, list[Aspect]] = field(default_factory=dict)
     answers: dict[tuple[Kind, str], list[Answer]] = field(default_factory=dict)  # by recogniser, over time
     in_use: Sequence[str] = ()
 
@@ -107,7 +107,7 @@ def check_up(
     return checkup
 
 
-def _picture(recogniser: Recogniser, frames: Sequence[np.ndarray]) -> list[Condition]:
+def _picture(recogniser: Recogniser, frames: Sequence[np.ndarray]) -> list[Aspect]:
     tracker, faces = Tracker(installed.finder_for(recogniser.front_end)), []
     for index, frame in enumerate(frames):
         time = index * FRAME_SECONDS
@@ -116,16 +116,16 @@ def _picture(recogniser: Recogniser, frames: Sequence[np.ndarray]) -> list[Condi
     return _with_rest(of_picture(faces, frames), "Picture", rest)
 
 
-def _sound(sound: np.ndarray) -> list[Condition]:
+def _sound(sound: np.ndarray) -> list[Aspect]:
     speech = speech_only(sound)
     if len(speech) < LEAST_SECONDS * RATE:
         remedy = "Check that the microphone is not muted, and speak close to it in a quiet room."
-        return [Condition("Speech", "Too little was heard", remedy)]
+        return [Aspect("Speech", "Too little was heard", remedy)]
     return _with_rest(of_sound(sound, speech), "Sound", advice(sound, speech))
 
 
-def _with_rest(conditions: list[Condition], topic: str, rest: Sequence[str]) -> list[Condition]:
+def _with_rest(conditions: list[Aspect], topic: str, rest: Sequence[str]) -> list[Aspect]:
     """Enrolment's advice knows more faults, such as blur. Beside a fault, it may only repeat that."""
     if rest and not any(each.remedy for each in conditions):
-        return [*conditions, Condition(topic, rest[0].split(". ")[0], rest[0])]
+        return [*conditions, Aspect(topic, rest[0].split(". ")[0], rest[0])]
     return conditions

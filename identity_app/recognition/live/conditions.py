@@ -21,19 +21,19 @@ _SPEECH_BINS = slice(10, 110)  # 300 Hz to 3.4 kHz
 _FALL_FRAMES = 10  # a tenth of a second
 
 
-class Condition(NamedTuple):
+class Aspect(NamedTuple):
     topic: str
     found: str
     remedy: str = ""  # none if it is good enough
 
 
-def of_picture(faces: Sequence[Face], frames: Sequence[np.ndarray]) -> list[Condition]:
+def of_picture(faces: Sequence[Face], frames: Sequence[np.ndarray]) -> list[Aspect]:
     """`faces` has the nearest face of each frame that shows one. The gravest kind of fault comes first."""
     if 2 * len(faces) < len(frames):
         if is_dark(frames[-1]):
-            return [Condition("Light", "Too dark to find a face", TOO_DARK)]
+            return [Aspect("Light", "Too dark to find a face", TOO_DARK)]
         found = f"Found in {len(faces)} of {len(frames)} frames"
-        return [Condition("Face", found, "Sit closer to the camera, and turn your face to it.")]
+        return [Aspect("Face", found, "Sit closer to the camera, and turn your face to it.")]
     value = dict(zip(MEASURES, np.median(measures([face.portrait for face in faces]), axis=0), strict=True))
     lights = {
         ("Dim", "Add light on your face, or face a window."): value["brightness"] < DIM,
@@ -43,14 +43,14 @@ def of_picture(faces: Sequence[Face], frames: Sequence[np.ndarray]) -> list[Cond
     }
     pixels = np.median([max(face.box[2:]) for face in faces])
     return [
-        Condition("Light", *next(light for light, applies in lights.items() if applies)),
-        Condition(
+        Aspect("Light", *next(light for light, applies in lights.items() if applies)),
+        Aspect(
             "Face size", f"{pixels:.0f} pixels", "Sit closer to the camera." * bool(pixels < SMALL_PIXELS)
         ),
     ]
 
 
-def of_sound(sound: np.ndarray, speech: np.ndarray) -> list[Condition]:
+def of_sound(sound: np.ndarray, speech: np.ndarray) -> list[Aspect]:
     """The gravest kind of fault comes first."""
     powers = speech_spectra(sound)[:, _SPEECH_BINS].sum(axis=1)
     levels = decibels(powers)
@@ -59,18 +59,18 @@ def of_sound(sound: np.ndarray, speech: np.ndarray) -> list[Condition]:
     fall = np.percentile(levels[:-_FALL_FRAMES] - levels[_FALL_FRAMES:], 97)
     noisy, narrow = bool(clear < NOISY_DB), is_narrow(speech)
     if fall >= ECHOING_DB:
-        echo = Condition("Echo", "Little")
+        echo = Aspect("Echo", "Little")
     elif noisy:
-        echo = Condition("Echo", "Cannot be told in this noise")
+        echo = Aspect("Echo", "Cannot be told in this noise")
     else:
-        echo = Condition("Echo", "The room rings", "Move closer to the microphone, or use a headset.")
+        echo = Aspect("Echo", "The room rings", "Move closer to the microphone, or use a headset.")
     return [
-        Condition(
+        Aspect(
             "Bandwidth",
             "Narrow, as by telephone" if narrow else "Wide",
             "Use another microphone. A Bluetooth headset often passes only a telephone's band." * narrow,
         ),
-        Condition(
+        Aspect(
             "Noise",
             f"{clear:.0f} dB below your voice",
             "Turn off what makes the noise, or move closer to the microphone." * noisy,

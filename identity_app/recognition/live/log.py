@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -68,12 +68,12 @@ class LogFile:
             except OSError as error:
                 self.problem = self._failure(error)
 
-    def merged(self, stays: Iterable[Stay]) -> list[Stay]:
+    def merged(self, stays: Sequence[Stay]) -> list[Stay]:
         """All that the file holds, after those of `stays` that it lacked have been added."""
-        held = {_key(stay): stay for stay in self._read()}
-        given = {_key(stay): stay for stay in stays}
-        self.keep(stay for key, stay in given.items() if key not in held)
-        return list((held | given).values())
+        earlier = self._read()
+        held, given = set(map(_key, earlier)), set(map(_key, stays))
+        self.keep(stay for stay in stays if _key(stay) not in held)
+        return [*(stay for stay in earlier if _key(stay) not in given), *stays]
 
     def _read(self) -> list[Stay]:
         stays = []

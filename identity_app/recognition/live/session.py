@@ -17,7 +17,7 @@ from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.dozing import DozingListener, DozingWatcher
 from identity_app.recognition.live.listener import Hearing, Listener
 from identity_app.recognition.live.log import LogFile
-from identity_app.recognition.live.stays import Clue, Event, Origin, Presence
+from identity_app.recognition.live.stays import Clue, Event, Origin, Roster
 from identity_app.recognition.live.watcher import Sighting, Watcher
 
 DOZING_FRAME_SECONDS = 0.25  # Merely unpacking every frame of a camera would take a tenth of a core.
@@ -52,7 +52,7 @@ class Session:
         self.scene, self.log, self._lock = Scene(), log, Lock()
         self._followers: dict[Kind, Any] = {}
         self._origins: dict[Kind, Origin] = {}
-        self._present: dict[str, Presence] = {}
+        self._rosters: dict[str, Roster] = {}
         self._events: list[Event] = []
 
     @property
@@ -82,10 +82,10 @@ class Session:
             progress("Starting", 0, 0)  # One that was cancelled must not replace its successor.
             self._close(kind)
             self._identity, self._followers[kind], self._origins[kind] = identity, follower, origin
-            self._present[kind] = Presence(kind, origin)
+            self._rosters[kind] = Roster(kind, origin)
             if len(self._followers) > 1:
                 names = dict.fromkeys(self._origins[each].name for each in sorted(self._origins))
-                self._present["both"] = Presence("both", origin._replace(name=" and ".join(names)))
+                self._rosters["both"] = Roster("both", origin._replace(name=" and ".join(names)))
 
     def end(self, kind: Kind) -> None:
         """Whoever was there by this kind leaves."""
@@ -120,20 +120,20 @@ class Session:
             if scene.parts != self.scene.parts:
                 scene = replace(scene, verdict=verdict(self._identity, scene))
             self.scene = scene
-            # Each presence keeps to one thread's clock.
+            # Each roster keeps to one thread's clock.
             for each in ("face",) if kind == "face" else ("voice", "both"):
-                if presence := self._present.get(each):
-                    self._record(presence, presence.note(scene.clues(each, time), time))
+                if roster := self._rosters.get(each):
+                    self._record(roster, roster.note(scene.clues(each, time), time))
 
     def _close(self, kind: Kind) -> None:
         for each in (kind, "both"):
-            if presence := self._present.pop(each, None):
-                self._record(presence, presence.close())
+            if roster := self._rosters.pop(each, None):
+                self._record(roster, roster.close())
 
-    def _record(self, presence: Presence, events: list[Event]) -> None:
+    def _record(self, roster: Roster, events: list[Event]) -> None:
         self._events += events
         if log := self.log:
-            log.keep([*presence.stays, *(event.stay for event in events)])
+            log.keep([*roster.stays, *(event.stay for event in events)])
 
 
 def verdict(identity: Identity, scene: Scene) -> Answer | None:

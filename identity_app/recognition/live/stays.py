@@ -70,7 +70,7 @@ class Clue(NamedTuple):
 
 
 @dataclass
-class _Nameless:
+class _Unnamed:
     """A face or a voice, since it began or last had a name."""
 
     start: float
@@ -81,13 +81,13 @@ class _Nameless:
     stay: Stay | None = None
 
 
-class Presence:
+class Roster:
     """The stays of one kind. Nothing is kept of a stranger, so one who follows another shares their stay."""
 
     def __init__(self, kind: str, origin: Origin) -> None:
         self._kind, self._origin = kind, origin
         self.stays: list[Stay] = []  # those that go on
-        self._tracks: dict[Hashable, _Nameless] = {}
+        self._tracks: dict[Hashable, _Unnamed] = {}
         self._events: list[Event] = []
         self._time = -math.inf
 
@@ -102,12 +102,12 @@ class Presence:
         named = {clue.answer.name for clue in clues.values() if clue.answer}
         expected = {stay.name for stay in self.stays} - named
         for key, (answer, start, end) in clues.items():
-            track = self._tracks.setdefault(key, _Nameless(start, end))
+            track = self._tracks.setdefault(key, _Unnamed(start, end))
             track.end = end
             if answer and answer.name:
                 own = next((stay for stay in self.stays if stay.name == answer.name), None)
                 self._extend(own, answer, start if track.stay else track.start, end)
-                self._tracks[key] = _Nameless(end, end, was_named=True)
+                self._tracks[key] = _Unnamed(end, end, was_named=True)
             elif answer and not _is_like(answer, expected):
                 track.answer, track.judged_at = answer, min(track.judged_at, time)
                 if time - track.judged_at >= STRANGER_SECONDS[self._kind]:
@@ -121,7 +121,7 @@ class Presence:
         self._leave(math.inf)
         return self._told()
 
-    def _lose(self, track: _Nameless) -> None:
+    def _lose(self, track: _Unnamed) -> None:
         if (
             track.answer
             and not (track.was_named or track.stay)
@@ -129,7 +129,7 @@ class Presence:
         ):
             self._note_stranger(track)
 
-    def _note_stranger(self, track: _Nameless) -> None:
+    def _note_stranger(self, track: _Unnamed) -> None:
         assert track.answer
         others = [each.stay for each in self._tracks.values() if each is not track]
         free = [stay for stay in self.stays if not stay.name and stay not in others]
