@@ -17,15 +17,22 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication
 
 from identity_app.gui import launch, tasks, theme
+from identity_app.gui.widgets.timeline import Spot
 from identity_app.recognition.demo import PEOPLE, PROBES
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-KEPT = ["identify-photo-light", "identify-recording-dark", "person-misfits-light"]
+KEPT = [
+    "identify-photo-light",
+    "identify-recording-dark",
+    "identify-video-light",
+    "identify-batch-light",
+    "person-misfits-light",
+]
 
 
-def settle():
+def settle(ticks=10):
     quiet = 0
-    while quiet < 10:
+    while quiet < ticks:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.01)
@@ -35,24 +42,29 @@ def settle():
 def screens(window):
     """Brings up each screen, and yields its name."""
     yield "welcome"
-    for title in ("Identify", "Verify", "Group", "Settings"):
+    for title in ("Identify", "Verify", "Settings"):
         window.go_to(title)
         yield f"{title.lower()}-empty"
     window.sidebar.withdraw_offer()
     window.galleries.start_demo()
     yield "demo"
     identify = window.go_to("Identify")
-    for name, file in (("photo", "group.jpg"), ("recording", "conversation.opus"), ("video", "violet.mp4")):
+    stage = identify.viewer.stage
+    for name, file in (("photo", "group.jpg"), ("recording", "conversation.opus"), ("video", "visitors.mp4")):
         identify.probes.select([probe.path.name for probe in identify.probes.items].index(file))
         settle()
-        identify.found.select(next(row for row, each in enumerate(identify.found.items) if each.answer.name))
+        if stage.timeline.bands:
+            stage.timeline.pick(Spot(0, 0 if name == "video" else 1))
+            start, end, _ = stage.timeline.bands[0].blocks[stage.timeline.chosen.block]
+            stage.seek((start + end) / 2)
+            settle(100)  # for the player's frame
         yield f"identify-{name}"
+    identify.take([PROBES, *sorted(PEOPLE.glob("*/photo-[12].jpg"))])
+    yield "identify-batch"
     identify.take([PROBES / "coral.jpg", PROBES / "slate.opus"])
     yield "identify-disagreement"
     window.go_to("Verify").take([PROBES / "coral.jpg", PEOPLE / "Synthetic Coral" / "photo-1.jpg"])
     yield "verify"
-    window.go_to("Group").take([PEOPLE])
-    yield "group"
     people = window.go_to("People")
     yield "people"
     people.open_person(window.workspace.people[2])
@@ -60,10 +72,15 @@ def screens(window):
     people.take(
         [PROBES / "slate.opus", PEOPLE / "Synthetic Cobalt" / "photo-1.jpg", PROBES.parent / "probes.json"]
     )
+    yield "person-held-back"
+    QApplication.activeModalWidget().accept()
     yield "person-skipped"
     people.enroller.start_afresh()
     window.toast.dismiss()
     yield "person-misfits"
+    people.take([PROBES / "conversation.opus"])
+    yield "voice-picker"
+    QApplication.activeModalWidget().reject()
     people.take([PROBES / "group.jpg"])
     yield "face-picker"
 
@@ -82,12 +99,13 @@ def main(folder=None):
     window = launch.open_window()
     window.resize(1280, 720)
     for screen in screens(window):
-        for look in ("light", "dark"):
+        settle()
+        for look in [each for each in ("light", "dark") if folder or f"{screen}-{each}" in KEPT]:
             theme.apply(look)
             settle()
             if folder:
                 picture(window).save(Path(folder, f"{screen}-{look}.png"))
-            elif f"{screen}-{look}" in KEPT:
+            else:
                 picture(window).save(IMAGES / f"{screen}.webp", quality=88)
     window.close()
     app.quit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 from identity_app.gallery import NewSample
 from identity_app.gui import workspace as workspace_module
 from identity_app.gui.widgets.picture import Picture
-from identity_app.recognition import enrolment
+from identity_app.recognition import Identity, admission
 from identity_app.recognition import identity as identity_module
 from identity_app.recognition.demo import PEOPLE, PROBES
 from tests import needs
@@ -67,11 +67,11 @@ def test_each_folder_becomes_a_person(user, tmp_path, as_one_folder):
 
 
 def test_cancelling_keeps_whole_people_and_says_so(user, workspace, monkeypatch):
-    monkeypatch.setattr(enrolment, "SAVE_SECONDS", -1)
+    monkeypatch.setattr(admission, "SAVE_SECONDS", -1)
     gate = Gate(monkeypatch, identity_module, "detect", lambda path, *_: "Slate" in str(path))
     user.drops(user.opens("People"), PEOPLE)
     user.clicks("Enrol")
-    user.waits(lambda: len(workspace.people) >= 2)
+    user.waits(lambda: workspace.people)
     user.clicks("Cancel")
     gate.open()
     user.sees("Stopped. Enrolled")
@@ -93,6 +93,31 @@ def test_in_a_group_photo_the_clicked_face_is_enrolled(user, enrolled, workspace
     answers = sorted(workspace.identity.identify(PROBES / "group.jpg"), key=lambda each: each.appearance.box)
     assert [each.name == "Newcomer" for each in answers] == [False, False, True, False]
     assert "skipped" not in user.text()
+
+
+@pytest.mark.parametrize(("answer", "voices"), [("Leave the voice out", False), ("Take the voice too", True)])
+def test_a_videos_voice_is_asked_about(user, workspace, answer, voices):
+    user.drops(user.opens("People"), PROBES / "violet.mp4")
+    user.types("Name", "Violet")
+    user.clicks("Enrol")
+    user.sees("Is it Violet who speaks?")
+    user.clicks(answer)
+    user.waits_for_work()
+    assert tuple(map(bool, counts(workspace.identity.gallery)["Violet"])) == (True, voices)
+    user.picks("Everyone", "Violet", twice=True)
+    assert ("Recordings" in user.text()) == voices
+
+
+def test_merging_and_importing_say_when_samples_disagree(user, enrolled, tmp_path):
+    Identity(tmp_path / "theirs.db").enroll("Synthetic Teal", photo("Coral"), photo("Coral", 2))
+    user.opens("People")
+    user.will_choose(tmp_path / "theirs.db")
+    user.chooses("Import people…")
+    user.sees("Their Synthetic Teal does not seem to be yours, and is called Synthetic Teal (2)")
+    user.picks("Everyone", "Synthetic Teal (2)", "Synthetic Slate")
+    user.clicks("Merge…")
+    user.clicks("Merge")
+    user.sees("The samples of Synthetic Teal (2) seem to be of someone else")
 
 
 def test_search_ignores_case_accents_and_order(user, enrolled, workspace):

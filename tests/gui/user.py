@@ -72,9 +72,11 @@ class User:
         return lists[0].model().stringList() if lists else []
 
     def presses(self, keys):
-        self.window.activateWindow()
-        self.waits(self.window.isActiveWindow)
-        QTest.keySequence(self.window.windowHandle(), QKeySequence(keys))
+        if not (target := QApplication.activePopupWidget()):
+            target = QApplication.activeModalWidget() or self.window
+            target.activateWindow()
+            self.waits(target.isActiveWindow)
+        QTest.keySequence(target.windowHandle(), QKeySequence(keys))
 
     def chooses(self, entry):
         """From a menu."""

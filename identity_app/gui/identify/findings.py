@@ -1,14 +1,21 @@
 """What the Identify page knows: each face and voice in the files, and who it is. No Qt here."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from itertools import groupby
+from pathlib import Path
 
+from identity_app.errors import UserError
+from identity_app.gui.searching import searchable
 from identity_app.progress import Progress, track
 from identity_app.recognition.answers import Answer, Reason
+from identity_app.recognition.corrections import CorrectedLane, Corrections
 from identity_app.recognition.fusion import pair_among
 from identity_app.recognition.identity import Identity
-from identity_app.scanning.appearance import Appearance
+from identity_app.recognition.lanes import Lane, lanes_of
+from identity_app.scanning.appearance import Appearance, Reading, embedded
 from identity_app.scanning.scanner import Source
 from identity_app.words import shown_name
 
@@ -43,39 +50,121 @@ class Finding:
         return self.answer.reason is Reason.DISAGREE
 
 
-def find(
-    identity: Identity, sources: Iterable[Source], progress: Progress, beside: Finding | None = None
-) -> list[Finding]:
-    """A face and a voice that come with nothing else are also judged together, as they are in a video."""
-    singles = [*filter(None, [beside]), *_arranged(identity.identify_each(sources, progress))]
-    finding_of, findings = {each.answer: each for each in singles}, []
-    by_file = [list(each) for _, each in groupby(finding_of, lambda answer: answer.file)]
-    for answers in [list(finding_of)] if pair_among(finding_of) else by_file:
-        if pair := pair_among(answers):
-            findings.append(Finding(identity.together(pair), tuple(finding_of[each] for each in pair)))
-        findings += [finding_of[each] for each in pair or answers]
-    return findings
+class FileStanding(Enum):
+    """What a batch's files are counted and filtered by. Each value is the wording."""
+
+    NAMED = "Someone named"
+    COULD_BE = "Could be"
+    UNKNOWN = "Someone unknown"
+    NOBODY = "Nobody found"
+    SKIPPED = "Skipped"
+
+
+class FileFindings:
+    """Those of one file, or of a photo and a recording that are judged together."""
+
+    def __init__(self, singles: list[Finding], together: Finding | None = None) -> None:
+        self.singles, self.together = singles, together
+        self.files = list(dict.fromkeys(each.answer.file for each in singles))
+        timed = len(self.files) == 1 and any(each.appearance and each.appearance.spans for each in singles)
+        self.corrections = Corrections(each.answer for each in singles) if timed else None
+        self.sum_up()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*filter(None, [self.together]), *self.singles]
+
+    def lanes(self) -> list[Lane]:
+        return self.corrections.for_export() if self.corrections else lanes_of(self._answers())
+
+    def sum_up(self) -> None:
+        """After any change. It is kept, because a batch of thousands is filtered as the user types."""
+        unnamed = [each for each in self._answers() if not each.name]
+        self.names = {each.name for each in self._answers() if each.name}
+        if self.corrections:
+            self.corrections.follow(self._answers())
+            lanes = self.corrections.lanes()
+            self.names = {lane.label for lane in lanes if lane.named}
+            unnamed = [self.singles[max(lane.owners[0], 0)].answer for lane in lanes if not lane.named]
+        could_be = [each.could_be for each in unnamed if each.could_be]
+        statuses = Counter(each.status for each in unnamed if not each.could_be)
+        holds = self.names, could_be, statuses["unknown"], statuses["nothing"], statuses["error"]
+        self.standings = {each for each, true in zip(FileStanding, holds, strict=True) if true}
+        words = [*sorted(map(shown_name, self.names)), *(f"Could be {name}" for name in could_be)]
+        words += [f"{statuses['unknown']} unknown"] * bool(statuses["unknown"])
+        self.summary = ", ".join(words) or self.singles[0].title
+        self.words = searchable(f"{self.summary} {self.files[0]}")
+
+    def finding_of(self, lane: CorrectedLane) -> Finding | None:
+        """What was recognised of a lane's person. Someone whom the user added has nothing."""
+        own = tuple(self.singles[owner] for owner in lane.owners if owner >= 0)
+        if self.together and set(own) == set(self.together.parts) and self.together.answer.name:
+            return self.together
+        if len(own) < 2:
+            return next(iter(own), None)
+        best = max(own, key=lambda each: (bool(each.answer.name), each.answer.probability or 0))
+        return Finding(best.answer, own)
+
+    def replace_voices(self, voices: Iterable[Answer]) -> None:
+        assert self.corrections
+        found = _arranged(voices)
+        self.singles = [*self.singles, *found]
+        self.corrections.replace_voices([each.answer for each in found])
+
+    def _answers(self) -> list[Answer]:
+        return [each.answer for each in self.singles]
+
+
+def find(identity: Identity, sources: Iterable[Source], progress: Progress) -> Iterator[FileFindings]:
+    for _, answers in groupby(identity.identify_each(sources, progress), lambda answer: answer.file):
+        yield _with_pair(identity, _arranged(answers))
+
+
+def paired(identity: Identity, files: list[FileFindings]) -> list[FileFindings]:
+    """A face and a voice that come with nothing else are judged together, as they are in a video."""
+    singles = [single for each in files for single in each.singles]
+    if len(files) == 2 and pair_among(each.answer for each in singles):
+        return [_with_pair(identity, sorted(singles, key=lambda each: str(each.answer.kind)))]
+    return files
+
+
+def voices_of(identity: Identity, file: str, speakers: int | None, progress: Progress) -> list[Answer]:
+    reading = identity.scan(file, progress, speakers=speakers, faces=False)
+    if reading.problem:
+        raise UserError(f"{Path(file).name}: {reading.problem}")
+    return identity.answers(reading, progress)
+
+
+def review(identity: Identity, files: Sequence[FileFindings], progress: Progress) -> None:
+    """Answer again, for the gallery and the settings as they are now."""
+    for file in track(files, "Identifying", progress):
+        found = {
+            single: embedded(seen, identity.recogniser(seen.kind))
+            for single in file.singles
+            if (seen := single.appearance)
+        }
+        # The faces are answered as one file's, so that no two in one picture get one name.
+        faces = Reading(file.files[0], "face", tuple(seen for seen in found.values() if seen.kind == "face"))
+        again = {each.appearance: each for each in identity.answers(faces, progress)}
+        for single, seen in found.items():
+            single.answer = again.get(seen) or identity.answer(seen, single.answer.file, progress)
+            if single.added:
+                single.added = list(identity.gallery.data(single.added))
+        if file.together:
+            file.together.answer = identity.together([part.answer for part in file.together.parts])
+        file.sum_up()
+
+
+def _with_pair(identity: Identity, singles: list[Finding]) -> FileFindings:
+    pair = pair_among(each.answer for each in singles)
+    return FileFindings(singles, Finding(identity.together(pair), tuple(singles)) if pair else None)
 
 
 def _arranged(answers: Iterable[Answer]) -> list[Finding]:
-    """Within a file: faces before voices, in the order in which they come, and from the left."""
+    """Faces before voices, in the order in which they come, and from the left."""
 
     def place(answer: Answer) -> tuple[object, ...]:
         seen = answer.appearance
-        return (seen.kind, seen.spans[:1], seen.box or ()) if seen else ()
+        return (seen.kind, seen.spans[:1], seen.page, seen.box or ()) if seen else ()
 
-    files = groupby(answers, lambda answer: answer.file)
-    return [Finding(answer) for _, of_one in files for answer in sorted(of_one, key=place)]
-
-
-def review(identity: Identity, findings: Sequence[Finding], progress: Progress) -> None:
-    """Answer again, for the gallery and the settings as they are now."""
-    singles = dict.fromkeys(single for each in findings for single in each.singles)
-    for single in track(singles, "Identifying", progress):
-        if seen := single.appearance:
-            single.answer = identity.answer(seen, single.answer.file, progress)
-            if single.added:
-                single.added = list(identity.gallery.data(single.added))
-    for each in findings:
-        if each.parts:
-            each.answer = identity.together([part.answer for part in each.parts])
+    return [Finding(answer) for answer in sorted(answers, key=place)]

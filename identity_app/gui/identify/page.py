@@ -1,79 +1,75 @@
-"""The Identify page."""
+"""The Identify page: a place to drop files, then one file's answers or a grid of many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication, QImage, QShowEvent
+from PySide6.QtWidgets import QStackedWidget
 
-from identity_app.gui import icons, tasks, theme
+from identity_app.gui import tasks
 from identity_app.gui.identify import findings
-from identity_app.gui.identify.card import AnswerCard
-from identity_app.gui.identify.findings import Finding
+from identity_app.gui.identify.batch import Batch
+from identity_app.gui.identify.exporting import ExportMenu
+from identity_app.gui.identify.findings import FileFindings
 from identity_app.gui.identify.probes import ProbeStrip
-from identity_app.gui.previews import Preview, portrait_of, preview
-from identity_app.gui.views.doubts import ask_about_held
-from identity_app.gui.views.names import ask_name
-from identity_app.gui.views.stage import Stage, Tag
-from identity_app.gui.widgets.basics import button, column, holding, row
-from identity_app.gui.widgets.files import Drops, DropZone, choose_file, choose_files, files_in
+from identity_app.gui.identify.viewer import FindingsViewer
+from identity_app.gui.widgets.actions import command, icon_for
+from identity_app.gui.widgets.basics import button, holding, row
+from identity_app.gui.widgets.dialogs import Dialog
+from identity_app.gui.widgets.files import Drops, DropZone, choose_file, choose_files, choose_folder, files_in
 from identity_app.gui.widgets.images import to_array
 from identity_app.gui.widgets.page import Page
 from identity_app.gui.widgets.progress import ProgressStrip
-from identity_app.gui.widgets.tiles import Tiles, draw_badge
 from identity_app.gui.workspace import Workspace
 from identity_app.media.files import expand
 from identity_app.progress import Progress
-from identity_app.recognition.enrolment import Enrolment
-from identity_app.scanning.appearance import Detection
-from identity_app.scanning.scanner import IMAGE
+from identity_app.scanning.scanner import IMAGE, Source
+from identity_app.words import counted
+
+PURPOSE = "Who is in a photo, a recording or a video"
+GROW_MS = 700  # how often the grid takes in the files that are done
 
 
 class IdentifyPage(Page):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Identify", "Who is in a photo, a recording or a video")
+        super().__init__("Identify", PURPOSE)
         self._workspace = workspace
+        self._files: list[FileFindings] = []
+        self._coming: list[FileFindings] = []  # The running search adds to it.
+        self._walk: Sequence[FileFindings] = ()  # what Previous and Next go through
         self._pasted: np.ndarray | None = None
-        self._previews: dict[str, Preview] = {}  # of the files on show
-        self._drawing: tasks.Task | None = None
         self._reviewing: tasks.Task | None = None
-        self._storing: tasks.Task | None = None
         self._stale = False
-        self.strip, self.probes, self.card = ProgressStrip(), ProbeStrip(workspace), AnswerCard(workspace)
-        self.stages = Stage(workspace), Stage(workspace)  # The second is for a recording beside a photo.
-        self.found = Tiles("Faces and voices", QSize(172, 48), self._draw, _describe, many=False, strip=True)
+        self._growing = QTimer(self, interval=GROW_MS)
+        self.strip, self.probes = ProgressStrip(), ProbeStrip(workspace)
+        self.batch, self.viewer = Batch(workspace), FindingsViewer(workspace)
         self._zone = DropZone(
-            "Drop photos, recordings or a video",
+            "Drop photos, recordings, videos or a folder",
             "A photo and a recording of one person, dropped at once, are judged together.",
+            button("Choose a folder…", self.choose_folder, icon="folder-search"),
             button("Paste", self.paste, icon="clipboard-paste"),
             icon="scan-face",
         )
-        shown = column(*self.stages, self.found)
-        shown.setStretch(0, 3)
-        shown.setStretch(1, 2)
-        self._results = holding(row(shown, self.card, spacing=16))
-        self._again = holding(
-            row(
-                button("Clear", self._clear, role="quiet"),
-                button("Choose files…", self.choose, icon="folder-open"),
-            )
-        )
-        self.tools.addWidget(self._again)
-        self.body.setSpacing(10)
-        for widget, stretch in ((self.probes, 0), (self.strip, 0), (self._zone, 1), (self._results, 1)):
+        self._stack = QStackedWidget()
+        for each in (self._zone, self.batch, self.viewer):
+            self._stack.addWidget(each)
+        self._add_buttons()
+        self.body.setSpacing(8)
+        for widget, stretch in ((self.probes, 0), (self.strip, 0), (self._stack, 1)):
             self.body.addWidget(widget, stretch)
         self._connect()
         self._start_over()
 
-    def take(self, paths: list[Path], beside: Finding | None = None) -> None:
-        identity = self._workspace.identity
+    def take(self, paths: list[Path], beside: Sequence[FileFindings] = ()) -> None:
         if paths != [probe.path for probe in self.probes.selected()]:
             self.probes.clearSelection()
-        self._find(lambda progress: findings.find(identity, dict.fromkeys(expand(paths)), progress, beside))
+        self._if_sure(lambda: self._find(lambda: dict.fromkeys(expand(paths)), beside))
 
     def paste(self) -> None:
-        data, identity = QGuiApplication.clipboard().mimeData(), self._workspace.identity
+        data = QGuiApplication.clipboard().mimeData()
         if data and (files := files_in(data)):
             return self.take(files)
         image: QImage = QGuiApplication.clipboard().image()
@@ -82,35 +78,59 @@ class IdentifyPage(Page):
                 "There is nothing to paste. Copy a picture or a file first.", "accent"
             )
 
-        def find(progress: Progress) -> list[Finding]:
-            pasted = to_array(image)
-            found = findings.find(identity, [pasted], progress)
-            self._pasted = pasted
-            return found
+        def convert() -> list[Source]:
+            self._pasted = pasted = to_array(image)
+            return [pasted]
 
-        self._find(find)
+        self.probes.clearSelection()
+        self._if_sure(lambda: self._find(convert))
+
+    def choose(self) -> None:
+        if files := choose_files(self, "Choose photos, recordings or videos"):
+            self.take(files)
+
+    def choose_folder(self) -> None:
+        if folder := choose_folder(self, "Choose a folder of photos, recordings or videos"):
+            self.take([folder])
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._review()
 
+    def _add_buttons(self) -> None:
+        self._walking = (
+            command(self.viewer, "Back to all files", lambda: self._open(None), "Esc", "Alt+Left"),
+            command(self.viewer, "Previous file", lambda: self._step(-1), "PgUp"),
+            command(self.viewer, "Next file", lambda: self._step(1), "PgDown"),
+        )
+        back, *steps = map(icon_for, self._walking, ("arrow-left", "chevron-left", "chevron-right"))
+        self._back, self._steps = back, holding(row(*steps, spacing=0))
+        self.header.insertWidget(0, back)
+        export = button("Export", icon="download")
+        export.setMenu(ExportMenu(self._workspace, self, self._on_show))
+        self._again = holding(
+            row(
+                button("Clear", lambda: self._if_sure(self._clear), role="quiet"),
+                export,
+                button("Files…", self.choose, icon="folder-open", name="Choose files…"),
+                button("Folder…", self.choose_folder, icon="folder-search", name="Choose a folder…"),
+            )
+        )
+        self.tools.addWidget(self._steps)
+        self.tools.addWidget(self._again)
+
     def _connect(self) -> None:
         Drops(self, self.take)
         self._zone.dropped.connect(self.take)
+        self._growing.timeout.connect(self._grow)
         self.probes.picked.connect(self._try_probe)
-        self.found.picked.connect(self._show)
-        self.card.confirmed.connect(lambda: self._enrol(self._chosen, self._chosen.answer.candidates[0].name))
-        self.card.naming.connect(self._ask_name)
-        self.card.pairing.connect(self._pair)
-        for stage in self.stages:
-            stage.clicked.connect(self._select)
+        self.batch.tiles.opened.connect(self._begin_walk)
+        self.viewer.card.pairing.connect(self._pair)
         self._workspace.gallery_changed.connect(self._review)
         self._workspace.settings_changed.connect(self._review)
         self._workspace.gallery_switched.connect(self._start_over)
 
-    def choose(self) -> None:
-        if files := choose_files(self, "Choose photos, recordings or videos"):
-            self.take(files)
+    # Finding
 
     def _try_probe(self) -> None:
         for probe in self.probes.selected():
@@ -118,10 +138,46 @@ class IdentifyPage(Page):
 
     def _pair(self) -> None:
         if file := choose_file(self, "Choose another sample of the same person"):
-            self.take([file], self._chosen)
+            self.take([file], self._files)
+
+    def _if_sure(self, then: Callable[[], None]) -> None:
+        """Corrections live only on this page."""
+        if not any(each.corrections and each.corrections.unexported for each in self._files):
+            return then()
+        text = "They have not been exported, and are kept nowhere else."
+        dialog = Dialog(
+            self.window(), "Discard your corrections?", text, accept="Discard", reject="Keep them"
+        )
+        dialog.accepted.connect(then)
+        dialog.cautious().open()
+
+    def _find(self, sources: Callable[[], Iterable[Source]], beside: Sequence[FileFindings] = ()) -> None:
+        identity = self._workspace.identity
+        found = self._coming = list(beside)
+
+        def find(progress: Progress) -> list[FileFindings]:
+            for each in findings.find(identity, sources(), progress):
+                found.append(each)
+            return findings.paired(identity, found)
+
+        def stop() -> None:
+            if len(found) > len(beside):
+                self._list(found)
+                self._workspace.notify(f"Stopped after {counted(len(found), 'file')}.", "accent")
+
+        self.strip.abandon()
+        task = self.strip.follow(tasks.start(self, find, self._list, self._workspace.complain), "Identifying")
+        task.cancelled.connect(stop)
+        self._growing.start()
+
+    def _grow(self) -> None:
+        if not self.strip.task:
+            self._growing.stop()
+            self._coming = []
+        elif len(self._coming) > 2:  # Two may yet be judged together.
+            self._list(self._coming)
 
     def _start_over(self) -> None:
-        tasks.abandon(self._storing, self._reviewing)
         self._clear()
         self.probes.refresh()
         if self.probes.items:
@@ -132,129 +188,80 @@ class IdentifyPage(Page):
         self.probes.clearSelection()
         self._list([])
 
-    def _find(self, work: Callable[[Progress], list[Finding]]) -> None:
-        self.strip.abandon()
-        self.strip.follow(tasks.start(self, work, self._list, self._workspace.complain), "Identifying")
+    # Showing
 
-    def _list(self, found: list[Finding]) -> None:
-        tasks.abandon(self._drawing)
-        self._previews = {}
-        if not any(each.answer.file == IMAGE for each in found):
+    def _list(self, files: list[FileFindings]) -> None:
+        more_of_the_same = len(self._files) > 1 and len(files) > 1 and files[0] is self._files[0]
+        self._files = list(files)
+        if not more_of_the_same:
+            tasks.abandon(self._reviewing)
+            self.batch.forget()
+            self._walk = ()
+        if not any(IMAGE in each.files for each in files[:2]):
             self._pasted = None
-        self.found.clearSelection()
-        self.found.show_items(found)
-        self.found.setVisible(len(found) > 1)
-        self._zone.setVisible(not found)
-        self._results.setVisible(bool(found))
-        self._again.setVisible(bool(found))
-        if found:
-            self.found.select(0)
+        self.batch.show_files(self._files)
+        if more_of_the_same:
+            self._label()
         else:
-            for stage in self.stages:
-                stage.show_file("", Preview())
+            self._open(files[0] if len(files) == 1 else None)
 
-    def _select(self, appearance: Detection) -> None:
-        self.found.select([each.answer.appearance for each in self.found.items].index(appearance))
+    def _open(self, file: FileFindings | None) -> None:
+        """None for the grid, or for the place to drop files."""
+        self._stack.setCurrentWidget(self.viewer if file else self.batch if self._files else self._zone)
+        self.viewer.show_file(file, self._pasted, alone=len(self._files) == 1)
+        if not file:
+            self.batch.show_files(self._files)  # with what was corrected meanwhile
+        self._label()
+        if self.isVisible() and self._files and not self.probes.hasFocus():
+            (self.viewer.take_focus if file else self.batch.setFocus)()
 
-    def _show(self) -> None:
-        if not self.found.selected():
-            return
-        chosen: Finding = self.found.selected()[0]
-        self._chosen, everything = chosen, self.found.items
-        self.card.show_finding(chosen, alone=len(everything) == 1)
-        whole = next((each for each in everything if chosen in each.parts), chosen)
-        tags: dict[str, list[Tag]] = {each.answer.file: [] for each in whole.singles}
-        for each in everything:
-            if each.answer.file in tags and (seen := each.answer.appearance):
-                tags[each.answer.file].append(Tag(seen, each.title, theme.level(each.answer.status)))
-        for stage, file in zip(self.stages, tags, strict=False):
-            stage.show_file(file, self._previews.get(file, Preview()), tags[file], chosen.answer.appearance)
-        self.stages[1].setVisible(len(tags) > 1)
-        tasks.abandon(self._drawing)
-        if tags.keys() - self._previews.keys() and chosen.answer.status != "error":
-            self._draw_previews(tags)
+    def _begin_walk(self, file: FileFindings) -> None:
+        """The list is fixed now: a file that is confirmed may leave the filter, but not its place in this."""
+        self._walk = self.batch.tiles.items
+        self._open(file)
 
-    def _draw_previews(self, tags: dict[str, list[Tag]]) -> None:
-        pasted = self._pasted
+    def _step(self, way: int) -> None:
+        assert self.viewer.file
+        if 0 <= (place := self._walk.index(self.viewer.file) + way) < len(self._walk):
+            file, tiles = self._walk[place], self.batch.tiles
+            if file in tiles.items:
+                tiles.select(tiles.items.index(file))
+            self._open(file)
 
-        def make(progress: Progress) -> dict[str, Preview]:
-            return {
-                file: preview(
-                    pasted if file == IMAGE and pasted is not None else file,
-                    [tag.appearance for tag in tags[file]],
-                    progress,
-                )
-                for file in tags
-            }
+    def _label(self) -> None:
+        file, shown, many = self.viewer.file, self._walk, len(self._files) > 1
+        for widget in (self._back, self._steps):
+            widget.setVisible(many and bool(file))
+        for action in self._walking:
+            action.setEnabled(many)
+        self._again.setVisible(bool(self._files))
+        if many and file:
+            self.subtitle.setText(f"File {shown.index(file) + 1:,} of {len(shown):,}")
+        elif many:
+            self.subtitle.setText(counted(len(self._files), "file"))
+        else:
+            self.subtitle.setText(next((probe.caption for probe in self.probes.selected()), PURPOSE))
 
-        def keep(made: dict[str, Preview]) -> None:
-            self._previews = made
-            self._show()
-
-        self._drawing = tasks.start(self, make, keep, self._workspace.complain)
+    def _on_show(self) -> Sequence[FileFindings]:
+        return [self.viewer.file] if self.viewer.file else self.batch.tiles.items
 
     def _review(self) -> None:
-        """The one on show first, as the rest may be many."""
+        """The file on show first, as the rest may be many."""
         self._stale = not self.isVisible()
         tasks.abandon(self._reviewing)
-        if self._stale or not self.found.items:
+        if self._stale or not self._files:
             return
-        identity, everything = self._workspace.identity, self.found.items
+        identity, shown = self._workspace.identity, self.viewer.file
+        everything = list(dict.fromkeys([*self._files, *self._coming]))
 
-        def step(these: list[Finding], rest: list[Finding]) -> None:
+        def step(these: list[FileFindings], rest: list[FileFindings]) -> None:
             def done(_: None) -> None:
-                self.found.show_items(self.found.items)
+                self.batch.show_files(self._files)
+                self.viewer.refresh()
                 if rest:
                     step(rest, [])
 
-            self._reviewing = tasks.start(
-                self,
-                lambda progress: findings.review(identity, these, progress),
-                done,
-                self._workspace.complain,
-            )
+            work = partial(findings.review, identity, these)
+            self._reviewing = tasks.start(self, work, done, self._workspace.complain)
 
-        step([self._chosen], [each for each in everything if each is not self._chosen])
-
-    def _ask_name(self) -> None:
-        chosen = self._chosen
-        ask_name(self._workspace, self, "Who is this?", "Enrol", lambda name: self._enrol(chosen, name))
-
-    def _enrol(self, finding: Finding, name: str) -> None:
-        if self._storing and self._storing.running:  # a double click
-            return
-        identity, singles = self._workspace.identity, [each for each in finding.singles if not each.added]
-
-        found = [(each.answer.file, each.appearance) for each in singles if each.appearance]
-
-        def store(_: Progress) -> list[Enrolment]:
-            return identity.enroll_found(name, found)
-
-        def mark(stored: list[Enrolment]) -> None:
-            for each in singles:
-                added = (one.added for one in stored if one.file == each.answer.file)
-                each.added = [
-                    sample for one in added for sample, kind in one.items() if kind == each.answer.kind
-                ]
-
-        def tell(stored: list[Enrolment]) -> None:
-            mark(stored)
-            notes = [note for each in stored for note in each.notes]
-            self._workspace.enrolled(stored, " ".join([f"Added to {name}.", *notes]))
-            ask_about_held(self._workspace, self, stored, lambda: mark(stored))
-
-        self._storing = tasks.start(self, store, tell, self._workspace.complain, in_order=True)
-
-    def _draw(self, painter: QPainter, place: QRectF, finding: Finding) -> None:
-        answer = finding.answer
-        icon = icons.OF_KIND[answer.kind] if finding.appearance and answer.kind else "file-question-mark"
-        portrait, role = portrait_of(answer.appearance), theme.level(answer.status)
-        draw_badge(painter, place, portrait, finding.title, _source(finding), icon=icon, role=role)
-
-
-def _source(finding: Finding) -> str:
-    return "Face and voice" if finding.parts else Path(finding.answer.file).name
-
-
-def _describe(finding: Finding) -> str:
-    return f"{finding.title}, {_source(finding)}"
+        step([shown] if shown else [], [each for each in everything if each is not shown])

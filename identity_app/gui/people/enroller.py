@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from identity_app.errors import UserError
 from identity_app.gui import tasks
 from identity_app.gui.people.face_picker import FacePicker
+from identity_app.gui.people.voice_picker import VoicePicker
 from identity_app.gui.views.doubts import ask_about_held
 from identity_app.gui.views.names import ask_name
 from identity_app.gui.widgets.basics import Banner, button, column
@@ -38,7 +39,7 @@ class Enroller(QWidget):
         self._waiting: list[Job] = []
         self._files: dict[tuple[str, str], Enrolment] = {}  # all that the outcome tells of
         self.strip = ProgressStrip()
-        self._pick = button("Choose faces…", self._pick_faces)
+        self._pick = button("Choose who…", self._ask_which)
         self._held = button("Held back…", self._ask_about_held)
         dismiss = button("", self._forget, icon="x", role="quiet", name="Dismiss the list of files")
         self._outcome = Banner(
@@ -124,7 +125,7 @@ class Enroller(QWidget):
         if stopped is not None:
             self._waiting.clear()
         elif len({each.name for each in stored}) == 1 and any(each.choices for each in stored):
-            self._pick_faces([each for each in stored if each.choices])
+            self._ask_which([each for each in stored if each.choices])
         elif len({each.name for each in stored}) == 1:
             ask_about_held(self._workspace, self, stored, self._show_outcome)
         if self._waiting:
@@ -156,16 +157,26 @@ class Enroller(QWidget):
     def _ask_about_held(self) -> None:
         ask_about_held(self._workspace, self, list(self._files.values()), self._show_outcome)
 
-    def _pick_faces(self, left: list[Enrolment] | None = None) -> None:
+    def _ask_which(self, left: list[Enrolment] | None = None) -> None:
         first, *rest = left or [each for each in self._files.values() if each.choices]
-        picker = FacePicker(self._workspace, self.window(), first)
-        picker.chosen.connect(lambda number: self.enrol(first.name, [Path(first.file)], number))
+        ask = FacePicker if first.choices[0].kind == "face" else VoicePicker
+        picker = ask(self._workspace, self.window(), first)
+        picker.chosen.connect(partial(self._enrol_choice, first))
         if rest:
             picker.offer(f"Skip all {len(rest) + 1:,}", rest.clear)
             picker.finished.connect(
-                lambda: QTimer.singleShot(0, self, lambda: self._pick_faces(rest) if rest else None)
+                lambda: QTimer.singleShot(0, self, lambda: self._ask_which(rest) if rest else None)
             )
         picker.open()
+
+    def _enrol_choice(self, asked: Enrolment, number: int) -> None:
+        if (chosen := asked.choices[number - 1]).kind == "face":
+            return self.enrol(asked.name, [Path(asked.file)], number)
+        self._run(
+            lambda identity, _, stored: stored.extend(
+                identity.enroll_found(asked.name, [(asked.file, chosen)])
+            )
+        )
 
     def _forget(self) -> None:
         self._files.clear()

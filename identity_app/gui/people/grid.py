@@ -1,6 +1,5 @@
 """Everyone, as a searchable grid."""
 
-import unicodedata
 from operator import attrgetter
 
 from PySide6.QtCore import QRectF, QSize
@@ -10,20 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from identity_app.gallery import Person
 from identity_app.gui import icons
 from identity_app.gui.people import edits
+from identity_app.gui.searching import searchable
 from identity_app.gui.widgets.actions import button_for, command
 from identity_app.gui.widgets.basics import STRETCH, button, column, named, row
 from identity_app.gui.widgets.page import EmptyState
 from identity_app.gui.widgets.tiles import Tiles, draw_badge
 from identity_app.gui.workspace import Workspace
-
-
-def searchable(text: str) -> str:
-    """Without case and accents."""
-    if text.isascii():
-        return text.lower()
-    return "".join(
-        each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each)
-    ).casefold()
 
 
 class PeopleGrid(QWidget):

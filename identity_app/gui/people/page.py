@@ -100,7 +100,7 @@ class PeoplePage(Page):
     def open_person(self, person: Person | None) -> None:
         self.person = person
         self._show()
-        (self.view.faces if person else self.grid.tiles).setFocus()
+        (self.view if person else self.grid.tiles).setFocus()
 
     def _edit(self, how: Callable[[Person], object]) -> Callable[[], object]:
         """Another program may remove the person while their menu is open."""
@@ -145,11 +145,18 @@ class PeoplePage(Page):
         person, people = self.person, self._workspace.people
         empty = self._welcome if self._workspace.loaded else self._blank
         shown = self.view if person else self.grid if people else empty
-        self.view.show_person(person.id if person else None)
+        self.view.show_person(person)
         self._avatar.show_person(*(person[:2] if person else (None, "")))
         self.title.setText(person.name if person else "People")
         everyone = f"{counted(len(people), 'person', 'people')}. Drop files or folders here to enrol more."
-        self.subtitle.setText(edits.samples_of(person) if person else everyone if people else "Nobody yet")
+        self.subtitle.setText(_about(person) if person else everyone if people else "Nobody yet")
         for widget in {each for group in self._shown_with.values() for each in group}:
             widget.setVisible(widget in self._shown_with.get(shown, []))
         self._stack.setCurrentWidget(shown)
+
+
+def _about(person: Person) -> str:
+    if person.faces and person.voices:
+        return edits.samples_of(person)
+    missing = "a recording to add their voice" if person.faces else "a photo to add their face"
+    return f"{edits.samples_of(person)}. Drop {missing}."

@@ -4,12 +4,13 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
+from identity_app.gallery import Person
 from identity_app.gui import tasks
 from identity_app.gui.people import edits, samples
 from identity_app.gui.people.samples import Shown
 from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import button_for, command
-from identity_app.gui.widgets.basics import STRETCH, Banner, Card, button, column, label, row
+from identity_app.gui.widgets.basics import STRETCH, Banner, Card, button, column, row
 from identity_app.gui.widgets.tiles import Tiles
 from identity_app.gui.workspace import Workspace
 from identity_app.words import counted
@@ -51,18 +52,22 @@ class PersonView(QWidget):
         self.faces = Tiles("Faces", QSize(118, 148), samples.draw_face, Shown.describe)
         self.recordings = Recordings(self.player)
         self._misfits = Banner("", "warning", button("Select them", self._select_misfits))
-        cards = row(
-            self._card("Faces", self.faces, "No faces yet. Drop a photo here."),
-            self._card("Recordings", self.recordings, "No recordings yet. Drop one here."),
-            spacing=14,
-        )
+        self._cards = self._card("Faces", self.faces), self._card("Recordings", self.recordings)
+        cards = row(*self._cards, spacing=14)
         cards.setStretch(0, 3)
         cards.setStretch(1, 2)
         self.setLayout(column(self._misfits, cards, spacing=14))
         workspace.settings_changed.connect(self._reload)
 
-    def show_person(self, person: int | None) -> None:
+    def show_person(self, who: Person | None) -> None:
         """None lets go of all that was shown."""
+        if who:
+            for card, count in zip(self._cards, (who.faces, who.voices), strict=True):
+                card.setVisible(count > 0)
+            self.setFocusProxy(self.faces if who.faces else self.recordings)
+        self._load(who.id if who else None)
+
+    def _load(self, person: int | None) -> None:
         tasks.abandon(self._task)
         if person != self._person:
             self._show([])
@@ -87,7 +92,7 @@ class PersonView(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.stop()
 
-    def _card(self, title: str, tiles: Tiles, if_none: str) -> Card:
+    def _card(self, title: str, tiles: Tiles) -> Card:
         def ids() -> list[int]:
             return [each.stored.id for each in tiles.selected()]
 
@@ -95,14 +100,12 @@ class PersonView(QWidget):
         remove = command(
             tiles, "Remove", lambda: edits.remove_samples(self._workspace, ids()), "Del", "Backspace"
         )
-        none = label(if_none, "muted", wrap=True)
-        card = Card(title, none, tiles)
+        card = Card(title, tiles)
         card.header.addLayout(
             row(STRETCH, button_for(move, "user-round-pen"), button_for(remove, "trash-2"), spacing=0)
         )
 
         def follow() -> None:
-            none.setVisible(not tiles.items)
             for action in (move, remove):
                 action.setEnabled(bool(ids()))
 
@@ -114,7 +117,7 @@ class PersonView(QWidget):
         return [*self.faces.items, *self.recordings.items]
 
     def _reload(self) -> None:
-        self.show_person(self._person)
+        self._load(self._person)
 
     def _show(self, shown: list[Shown]) -> None:
         if not any(each.sound is self.player.playing for each in shown):

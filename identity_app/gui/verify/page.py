@@ -6,11 +6,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from identity_app.gui import tasks
+from identity_app.gui.people.enroller import Enroller
 from identity_app.gui.verify.scale import EvidenceScale, odds
 from identity_app.gui.verify.slot import Slot
 from identity_app.gui.views.avatar import Avatar
-from identity_app.gui.views.names import NameField
-from identity_app.gui.widgets.basics import STRETCH, Card, column, label, row, styled
+from identity_app.gui.views.names import NameField, ask_name
+from identity_app.gui.widgets.basics import STRETCH, Card, button, column, label, row, styled
 from identity_app.gui.widgets.choice import Choice
 from identity_app.gui.widgets.page import Page
 from identity_app.gui.workspace import Workspace
@@ -40,8 +41,13 @@ class VerifyPage(Page):
 
         self._headline, self._words = label(role="large"), label(wrap=True)
         self._figures, self.scale = label(role="muted", wrap=True), EvidenceScale()
+        self._enroller = Enroller(workspace)
+        self._confirm = button("Confirm, and enrol…", self._ask_to_enrol, icon="check")
+        self._confirm.setToolTip("If you know that it is one person. They are then easier to recognise.")
         verdict = row(
-            column(self._headline, self._words, self._figures, STRETCH, spacing=2), self.scale, spacing=24
+            column(self._headline, self._words, self._figures, STRETCH, spacing=2),
+            column(STRETCH, self.scale, row(STRETCH, self._confirm), STRETCH, spacing=4),
+            spacing=24,
         )
         samples = row(self.first, self._against, spacing=16)
         for layout in (verdict, samples):
@@ -49,6 +55,7 @@ class VerifyPage(Page):
             layout.setStretch(1, 1)
         card = Card("", verdict)
         card.setMinimumHeight(124)
+        self.body.addWidget(self._enroller)
         self.body.addLayout(samples, 1)
         self.body.addWidget(card)
 
@@ -109,9 +116,25 @@ class VerifyPage(Page):
             f"{odds(verdict.llr)} From even odds, that is {percent(verdict.probability)} for one person."
         )
         self.scale.show_llr(verdict.llr)
+        self._confirm.setVisible(verdict.outcome == "likely")
+
+    def _ask_to_enrol(self) -> None:
+        by_name = self._against.currentWidget() is not self.second
+        slots = [self.first] if by_name else [self.first, self.second]
+        files = [Path(slot.reading.file) for slot in slots if slot.reading]
+        self._enroller.start_afresh()
+        ask_name(
+            self._workspace,
+            self,
+            "Who is this?",
+            "Enrol",
+            lambda name: self._enroller.enrol(name, files),
+            name=self._name.name() if by_name else "",
+        )
 
     def _say(self, headline: str, words: str = "", tone: str = "muted") -> None:
         styled(self._headline, tone=tone).setText(headline)
         self._words.setText(words)
         self._figures.clear()
+        self._confirm.hide()
         self.scale.show_llr(None)

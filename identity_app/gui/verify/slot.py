@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from identity_app.errors import UserError
+from identity_app.gallery.records import KINDS
 from identity_app.gui import tasks
 from identity_app.gui.previews import Preview, preview
 from identity_app.gui.views.stage import Stage, Tag
@@ -14,6 +15,7 @@ from identity_app.gui.widgets.files import Drops, DropZone
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
 from identity_app.progress import Progress
+from identity_app.recognition.lanes import STRANGERS
 from identity_app.scanning.appearance import Appearance, Reading
 
 
@@ -47,7 +49,9 @@ class Slot(QStackedWidget):
         def show(found: tuple[Reading[Appearance], Preview]) -> None:
             self.reading, made = found
             tags = [
-                Tag(each, each.kind.capitalize() if each.spans else "") for each in self.reading.appearances
+                Tag(each, f"{STRANGERS[kind]} {number}" if each.spans else "")
+                for kind in KINDS
+                for number, each in enumerate(self.reading.of(kind), 1)
             ]
             self.stage.show_file(str(path), made, tags)
             self.setCurrentWidget(self.stage)

@@ -1,4 +1,4 @@
-"""Ranked candidates with portraits and probability bars, and last "Someone else"."""
+"""Ranked candidates with portraits and probability bars, and "Someone else" among them."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from identity_app.recognition.answers import Answer
 from identity_app.words import percent, shown_name
 
 ROW, FACE = 40, 30
+LEAST = 0.001  # Less would read "<0.1%", which tells nothing.
 
 
 class Bar(NamedTuple):
@@ -48,6 +49,8 @@ class CandidateBars(QWidget):
                 for rank, each in enumerate(answer.candidates[: self._most])
             ]
             self.bars.append(Bar(None, "Someone else", answer.stranger, "faint" if known else "warning"))
+            likely = [bar for bar in self.bars if bar.probability >= LEAST]
+            self.bars = sorted(likely, key=lambda bar: -bar.probability)
         self.setAccessibleDescription(
             ", ".join(f"{bar.name} {percent(bar.probability)}" for bar in self.bars)
         )

@@ -38,8 +38,7 @@ def ask_about_held(
     lines = [printable(f"{Path(one.file).name}: {each.message}") for one, each in held[:MOST_LISTED]]
     lines += [f"And {len(held) - MOST_LISTED:,} more."] * (len(held) > MOST_LISTED)
     who = printable(held[0][0].name) if len(names) == 1 else "the person of each folder"
-    dialog = Dialog(parent.window(), title.format(who), "\n".join(lines), accept=yes, reject=no)
-    dialog.ok.setDefault(False)  # Enter, pressed once too often, must not enrol someone else.
+    dialog = Dialog(parent.window(), title.format(who), "\n".join(lines), accept=yes, reject=no).cautious()
 
     def tell(added: list[int]) -> None:
         if identity is workspace.identity:

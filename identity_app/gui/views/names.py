@@ -56,9 +56,10 @@ def ask_name(
     if_enrolled: str = KNOWN,
     if_new: str = "This is a new person.",
     must_be_enrolled: bool = False,
+    text: str = "",
 ) -> None:
     field, hint = NameField(workspace, name), label(role="muted", wrap=True)
-    dialog = Dialog(parent, title, "", field, hint, accept=accept)
+    dialog = Dialog(parent, title, text, field, hint, accept=accept)
 
     def check() -> None:
         if field.text().strip() and not field.name():

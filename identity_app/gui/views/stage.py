@@ -1,7 +1,6 @@
 """One file on show, with the faces and voices found in it. A recording or a video can be played."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from identity_app.gui import icons
 from identity_app.gui.previews import PEAKS_PER_SECOND, Preview, portrait_of
 from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import command, icon_for
-from identity_app.gui.widgets.bands import Band, Block
+from identity_app.gui.widgets.bands import Block, PersonBand
 from identity_app.gui.widgets.basics import Elided, button, column, holding, label, row, tooltip
 from identity_app.gui.widgets.picture import Mark, Picture
 from identity_app.gui.widgets.timeline import Spot, Timeline
@@ -22,8 +21,8 @@ from identity_app.recognition.moments import box_at
 from identity_app.scanning.appearance import Detection, Span, joined
 from identity_app.words import clock
 
-SKIP_SECONDS = 5
 ZOOM = 2
+ROOM_FOR_ZOOMS = 480  # pixels; on a narrower stage their buttons would crowd out the file's name
 LAST_MOMENT = 0.2  # seconds before the end, from which Play starts again
 TIMELINE_SHARE = 0.4  # of the height at most, under a video
 
@@ -59,7 +58,7 @@ class Stage(QWidget):
         self.beside.setStretch(0, 1)
         self._whole = column(self.beside, column(self.foot, self.timeline, spacing=6), spacing=10)
         self._whole.setStretch(0, 1)
-        self.beside.addStrut(1)
+        self.beside.addStrut(1)  # An empty layout would not take the spare room.
         self.setLayout(self._whole)
         self.picture.clicked.connect(lambda index: self.clicked.emit(self._boxed[index].appearance))
         self.timeline.picked.connect(self._follow_pick)
@@ -75,7 +74,7 @@ class Stage(QWidget):
         preview: Preview,
         tags: Sequence[Tag] = (),
         chosen: Detection | None = None,
-        bands: Sequence[Band] | None = None,
+        bands: Sequence[PersonBand] | None = None,
     ) -> None:
         """Without `bands`, the tags make them, and a video goes to where the chosen face first appears."""
         if file != self._file:
@@ -153,14 +152,7 @@ class Stage(QWidget):
     def _add_keys(self) -> list[QWidget]:
         """Returns the buttons for zooming."""
         line = self.timeline
-        command(self, "Play or pause", self.toggle, "Space")
-        for text, keys, time in (
-            ("Back", "Shift+Left", lambda: line.playhead - SKIP_SECONDS),
-            ("Forward", "Shift+Right", lambda: line.playhead + SKIP_SECONDS),
-            ("To the start", "Home", lambda: 0),
-            ("To the end", "End", lambda: line.axis.seconds),
-        ):
-            command(self, text, partial(self._jump, time), keys)
+        command(line, "Play or pause", self.toggle, "Space")
         command(line, "Play this turn", lambda: self.play_spot(line.chosen or Spot(0)), "Return", "Enter")
         command(line, "Play only this person", self.play_person, "P")
         return [
@@ -169,17 +161,12 @@ class Stage(QWidget):
             icon_for(command(self, "Show the whole length", line.show_all, "0", "Ctrl+0"), "move-horizontal"),
         ]
 
-    def _jump(self, time: Callable[[], float]) -> None:
-        self.seek(time())
-        self.timeline.reveal(self.timeline.playhead)
-
     def _arrange(self, timed: bool) -> None:
         pictured = bool(self._preview.stills or not timed or any(tag.appearance.box for tag in self._tags))
         self.picture.setVisible(pictured)
-        for each in (self.timeline, self._play, self._clock, self._zooms):
+        for each in (self.timeline, self._play, self._clock):
             each.setVisible(timed)
-        for action in self.actions():
-            action.setEnabled(timed)
+        self._zooms.setVisible(timed and self.width() >= ROOM_FOR_ZOOMS)
         direction = QBoxLayout.Direction
         self._whole.setDirection(direction.TopToBottom if pictured else direction.BottomToTop)
         most = round(self.height() * (TIMELINE_SHARE if pictured else 1))
@@ -255,7 +242,7 @@ def _by_band(tags: Sequence[Tag]) -> list[list[Tag]]:
     return list(bands.values())
 
 
-def _band(tags: Sequence[Tag], colour: int) -> Band:
+def _band(tags: Sequence[Tag], colour: int) -> PersonBand:
     found = [tag.appearance for tag in tags]
     blocks = sorted(Block(*span, each.kind == "voice") for each in found for span in each.spans)
-    return Band(tags[0].text, blocks, colour, next(filter(None, map(portrait_of, found)), None))
+    return PersonBand(tags[0].text, blocks, colour, next(filter(None, map(portrait_of, found)), None))

@@ -26,7 +26,7 @@ class Block(NamedTuple):
         return f"{'heard' if self.heard else 'seen'} from {clock(self.start)} to {clock(self.end)}"
 
 
-class Band(NamedTuple):
+class PersonBand(NamedTuple):
     """One person's row."""
 
     title: str
@@ -56,7 +56,7 @@ def _seconds(blocks: Sequence[Block]) -> float:
     return total
 
 
-def draw_head(painter: QPainter, place: QRectF, band: Band, detail: str, playing: bool) -> None:
+def draw_head(painter: QPainter, place: QRectF, band: PersonBand, detail: str, playing: bool) -> None:
     left = place.left() + 8
     if place.width() >= ROOMY_HEAD:
         face = QRectF(left, place.center().y() - 15, 30, 30)
@@ -74,7 +74,7 @@ def draw_head(painter: QPainter, place: QRectF, band: Band, detail: str, playing
     icons.draw(painter, "pause" if playing else "play", knob, "accent" if playing else "muted")
 
 
-def places_of(band: Band, track: QRectF, axis: TimeAxis) -> list[tuple[int, QRectF]]:
+def places_of(band: PersonBand, track: QRectF, axis: TimeAxis) -> list[tuple[int, QRectF]]:
     """The blocks in view, by index. Of someone who is both seen and heard, the face runs above the voice."""
     both, inner = len({each.heard for each in band.blocks}) > 1, track.adjusted(0, 5, 0, -5)
     top, height = inner.top(), inner.height()
@@ -91,7 +91,9 @@ def places_of(band: Band, track: QRectF, axis: TimeAxis) -> list[tuple[int, QRec
     return places
 
 
-def draw_blocks(painter: QPainter, track: QRectF, band: Band, axis: TimeAxis, chosen: int | None) -> None:
+def draw_blocks(
+    painter: QPainter, track: QRectF, band: PersonBand, axis: TimeAxis, chosen: int | None
+) -> None:
     fill(painter, track.adjusted(0, 2, 0, -2), _faded(theme.colour("well"), 0.6), 6)
     colours = {True: theme.series(band.colour), False: _faded(theme.series(band.colour), 0.55)}
     for index, place in places_of(band, track, axis):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
-from identity_app.gui.widgets.basics import Item, button, column, label
+from identity_app.gui.widgets.basics import Item, button, column, label, styled
 
 
 class Dialog(QDialog):
@@ -20,7 +20,8 @@ class Dialog(QDialog):
         self.setMinimumWidth(440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._buttons = QDialogButtonBox()
-        self._buttons.addButton(button(reject, self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+        self._no = button(reject, self.reject)
+        self._buttons.addButton(self._no, QDialogButtonBox.ButtonRole.RejectRole)
         if accept:
             self.ok = button(accept, self.accept, role="primary")
             self._buttons.addButton(self.ok, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -29,6 +30,13 @@ class Dialog(QDialog):
         whole = column(column(*words, spacing=4), *items, 4, self._buttons, spacing=12)
         whole.setContentsMargins(24, 20, 24, 20)
         self.setLayout(whole)
+
+    def cautious(self) -> "Dialog":
+        """Enter or Space, pressed once too often, then says no."""
+        styled(self.ok, role="")
+        styled(self._no, role="primary").setDefault(True)
+        self._no.setFocus()
+        return self
 
     def offer(self, text: str, action: Callable[[], object]) -> QPushButton:
         """Another way out."""

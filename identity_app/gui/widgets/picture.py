@@ -23,27 +23,38 @@ class Mark(NamedTuple):
 
 def draw_box(painter: QPainter, box: QRectF, text: str, role: str, chosen: bool = False) -> None:
     """A face's box, with its name beneath. `role` is good, warning or accent."""
-    colour = QColor(getattr(theme.DARK, role))  # Bright in either theme, to stand out from the photo.
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(colour, 4 if chosen else 2))
+    painter.setPen(QPen(_bright(role), 4 if chosen else 2))
     painter.drawRoundedRect(box, 8, 8)
-    if text:
-        font = painter.font()
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        metrics, within = painter.fontMetrics(), painter.window()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(max(box.width(), 150)))
-        tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 16, metrics.height() + 6)
-        tag.moveTo(
-            max(0, min(box.center().x() - tag.width() / 2, within.width() - tag.width())),
-            min(box.bottom() + 5, within.height() - tag.height()),
-        )
-        fill(painter, tag, colour, 6)
+    painter.restore()
+    _draw_name(painter, box, text, role, [])
+
+
+def _draw_name(painter: QPainter, box: QRectF, text: str, role: str, taken: list[QRectF]) -> None:
+    """Beneath the box or else above it, and not at all if other names have `taken` both places."""
+    painter.save()
+    font = painter.font()
+    font.setWeight(QFont.Weight.DemiBold)
+    painter.setFont(font)
+    metrics, within = painter.fontMetrics(), painter.window()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(max(box.width(), 150)))
+    width, height = metrics.horizontalAdvance(text) + 16, metrics.height() + 6
+    left = max(0, min(box.center().x() - width / 2, within.width() - width))
+    tops = min(box.bottom() + 5, within.height() - height), max(box.top() - 5 - height, 0)
+    places = (QRectF(left, top, width, height) for top in tops)
+    if text and (tag := next((each for each in places if not any(map(each.intersects, taken))), None)):
+        taken.append(tag)
+        fill(painter, tag, _bright(role), 6)
         painter.setPen(QColor(theme.DARK.on_accent))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
     painter.restore()
+
+
+def _bright(role: str) -> QColor:
+    """In either theme, to stand out from the photo."""
+    return QColor(getattr(theme.DARK, role))
 
 
 class Picture(QWidget):
@@ -71,8 +82,11 @@ class Picture(QWidget):
             fill(painter, QRectF(self.rect()), theme.colour("well"), 10)
             if self._image:
                 draw_rounded(painter, self._image, self._place(), 10)
-                for mark in sorted(self.marks, key=lambda mark: mark.chosen):
-                    draw_box(painter, self.place_of(mark), mark.text, mark.role, mark.chosen)
+                for mark in self.marks:
+                    draw_box(painter, self.place_of(mark), "", mark.role, mark.chosen)
+                taken: list[QRectF] = []
+                for mark in sorted(self.marks, key=lambda mark: (not mark.chosen, mark.role != "good")):
+                    _draw_name(painter, self.place_of(mark), mark.text, mark.role, taken)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self._mark_at(event.position()) is not None and len(self.marks) > 1

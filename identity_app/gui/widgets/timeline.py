@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QSizePolicy, QT
 
 from identity_app.gui import theme
 from identity_app.gui.widgets import bands
-from identity_app.gui.widgets.bands import Band
+from identity_app.gui.widgets.bands import PersonBand
 from identity_app.gui.widgets.basics import fill, styled, tooltip
 from identity_app.gui.widgets.time_axis import TimeAxis
 from identity_app.words import printable
@@ -29,6 +29,7 @@ from identity_app.words import printable
 RULER, WAVE, BAND, MARGIN = 22, 34, 42, 8
 WIDEST_HEAD, HEAD_SHARE = 220, 0.42
 REACH = 3  # pixels beside a block that still count as on it, since one may be two pixels wide
+SKIP_SECONDS = 5
 NOTCH = 120  # a turn of the wheel, in Qt's units
 ZOOM_PER_NOTCH, VIEW_PER_NOTCH = 1.3, 0.1
 
@@ -52,7 +53,7 @@ class Timeline(QAbstractScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.axis, self.playhead, self.draggable = TimeAxis(), 0.0, False
-        self.bands: Sequence[Band] = ()
+        self.bands: Sequence[PersonBand] = ()
         self.chosen: Spot | None = None
         self.solo: int | None = None  # the band that is being played alone
         self._details: list[str] = []
@@ -71,7 +72,7 @@ class Timeline(QAbstractScrollArea):
         self.updateGeometry()
         self._arrange()
 
-    def show_bands(self, shown: Sequence[Band]) -> None:
+    def show_bands(self, shown: Sequence[PersonBand]) -> None:
         self.bands, self._details = shown, [band.describe() for band in shown]
         self.chosen = self._pressed = self._target = None
         self.setAccessibleDescription("; ".join(map(self.describe, map(Spot, range(len(shown))))))
@@ -89,6 +90,18 @@ class Timeline(QAbstractScrollArea):
         if spot:
             bar.setValue(min(max(bar.value(), (spot.band + 1) * BAND - bar.pageStep()), spot.band * BAND))
         self.viewport().update()
+
+    def go_to(self, spot: Spot) -> None:
+        """Pick a block as the user does, with the playhead at its start."""
+        start = self.bands[spot.band].blocks[spot.block or 0].start
+        self.sought.emit(start)
+        self.reveal(start)
+        self.pick(spot)
+
+    def pick(self, spot: Spot) -> None:
+        self.choose(spot)
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.describe(spot)))
+        self.picked.emit()
 
     def move_playhead(self, time: float) -> None:
         """The view follows it, unless the user has scrolled away."""
@@ -202,7 +215,7 @@ class Timeline(QAbstractScrollArea):
         point, left = event.position(), event.button() == Qt.MouseButton.LeftButton
         spot = self._spot_at(point)
         if spot:
-            self._pick(spot)
+            self.pick(spot)
         if left and spot and self._on_knob(point):
             self.played.emit(spot)
         elif left:
@@ -271,13 +284,22 @@ class Timeline(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, plain = Qt.Key(event.key()), not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        jumps = {
+            Qt.Key.Key_Home: 0.0,
+            Qt.Key.Key_End: self.axis.seconds,
+            Qt.Key.Key_Left: self.playhead - SKIP_SECONDS,
+            Qt.Key.Key_Right: self.playhead + SKIP_SECONDS,
+        }
         if key == Qt.Key.Key_Escape and self._pressed:
             self._let_go()
         elif plain and self.bands and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             band = self.chosen.band + (1 if key == Qt.Key.Key_Down else -1) if self.chosen else 0
-            self._pick(Spot(min(max(band, 0), len(self.bands) - 1)))
+            self.pick(Spot(min(max(band, 0), len(self.bands) - 1)))
         elif plain and self.bands and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self._step(1 if key == Qt.Key.Key_Right else -1)
+        elif key in jumps:
+            self.sought.emit(jumps[key])
+            self.reveal(self.playhead)
         else:
             super().keyPressEvent(event)
 
@@ -287,12 +309,4 @@ class Timeline(QAbstractScrollArea):
         blocks = self.bands[band].blocks
         if block is None:
             block = sum(each.start < self.playhead for each in blocks) - (way > 0)
-        block = min(max(block + way, 0), len(blocks) - 1)
-        self._pick(Spot(band, block))
-        self.sought.emit(blocks[block].start)
-        self.reveal(blocks[block].start)
-
-    def _pick(self, spot: Spot) -> None:
-        self.choose(spot)
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.describe(spot)))
-        self.picked.emit()
+        self.go_to(Spot(band, min(max(block + way, 0), len(blocks) - 1)))
