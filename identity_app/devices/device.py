@@ -64,6 +64,8 @@ class Device(QObject):
         self._hardware = hardware = self._choose()
         if hardware is None:
             return self._fail(MISSING)
+        if obstacle := self._obstacle():
+            return self._fail(obstacle)
         match permission.status(self.noun):
             case Qt.PermissionStatus.Undetermined:
                 if not self._asked:
@@ -111,6 +113,10 @@ class Device(QObject):
         if problem != self.problem:
             self.problem = problem
             self.changed.emit()
+
+    def _obstacle(self) -> str:
+        """Why it must not even be tried."""
+        return ""
 
     def _open(self, hardware: Any) -> bool:
         """Whether it worked. Either way `_close` follows."""

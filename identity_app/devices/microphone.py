@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtMultimedia import QAudioDevice, QAudioSource, QMediaDevices
 from shiboken6 import isValid
 
+from identity_app.devices import pulse
 from identity_app.devices.device import Device
 from identity_app.devices.sound import ToMono
 
@@ -32,6 +33,9 @@ class Microphone(Device):
     @staticmethod
     def available() -> Sequence[QAudioDevice]:
         return QMediaDevices.audioInputs()
+
+    def _obstacle(self) -> str:
+        return pulse.LOST if pulse.lost() else ""
 
     def _open(self, hardware: QAudioDevice) -> bool:
         # Without this, a busy computer loses sound between PulseAudio and Qt's buffer.

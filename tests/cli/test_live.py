@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -12,7 +13,7 @@ from identity_app.recognition.demo import LIVE_VIDEO, PROBES
 from tests import needs
 from tests.cli.running import COMMAND, run
 from tests.files import CORAL, SLATE
-from tests.gui.room import Room, private_sound_server
+from tests.gui.room import Room, pactl, private_sound_server
 from tests.live.scenes import speech_of
 
 WITHOUT_QT = "import sys; sys.modules['PySide6'] = None; from identity_app.cli import main; main()"
@@ -92,7 +93,8 @@ def listening(identity):
         for process in started:
             process.kill()
             process.communicate()
-        room.tidy()
+        with suppress(subprocess.CalledProcessError):  # The server may have gone.
+            room.tidy()
 
 
 def hears(process, words):
@@ -118,6 +120,14 @@ def test_a_speaker_is_named_after_the_microphone_came_back_and_ctrl_c_ends_it(li
     process.send_signal(signal.SIGINT)
     assert json.loads(process.stdout.readline())["event"] == "leave"
     assert (process.wait(60), "Traceback" in process.stderr.read()) == (0, False)
+
+
+def test_it_outlives_the_sound_server(listening):
+    process = listening[1]("--seconds", "100")
+    pactl("exit")
+    hears(process, "The sound server has gone")
+    process.terminate()
+    assert process.wait(60) == 0
 
 
 def test_it_ends_when_nobody_reads_it_even_in_silence(listening):
