@@ -27,7 +27,7 @@ class Constants(NamedTuple):
     length: float  # the usual log length of a 10 s sample's vector
 
 
-WIDE, NARROW = Constants(0.78, 0.615, 24, 1.82), Constants(0.86, 0.775, 33, 1.89)
+WIDE, NARROW = Constants(0.78, 0.615, 24, 1.82), Constants(0.86, 0.78, 45, 1.89)
 # What each side adds to `rare`, per unit of the natural log of these.
 PER_LENGTH = 0.37  # Children's speech, and speech that a codec or a filter has changed, give longer vectors.
 PER_SECONDS = 0.06  # Shorter speech gives lower cosines, and longer vectors.

@@ -10,7 +10,9 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from identity_app.cli.app import app
 from identity_app.errors import UserError
 from identity_app.gallery import Gallery, clean_name
 from identity_app.models import installed
@@ -30,6 +32,13 @@ WRITERS = {
 }
 
 
+def call(*arguments, status=0):
+    """In this process, as there are a hundred of them."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return " ".join(done.output.split())
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_file_is_replaced_only_by_its_own_kind_however_it_is_reached(name, identity, tmp_path, home):
     installed.install("mine", installed.load("pixels"))
@@ -41,11 +50,11 @@ def test_a_file_is_replaced_only_by_its_own_kind_however_it_is_reached(name, ide
         before = precious.read_bytes()
         for link in (os.symlink, os.link):
             link(precious, tmp_path / name)
-            assert "Choose another name" in run(*WRITERS[name], tmp_path / name, status=2).stderr
+            assert "Choose another name" in call(*WRITERS[name], tmp_path / name, status=2)
             assert precious.read_bytes() == before
             (tmp_path / name).unlink()
     for _ in range(2):
-        run(*WRITERS[name], tmp_path / name)
+        call(*WRITERS[name], tmp_path / name)
     assert (tmp_path / name).stat().st_size
 
 
@@ -59,19 +68,19 @@ def test_an_export_that_was_used_as_a_gallery_is_not_replaced(identity, tmp_path
 
 
 def test_an_input_is_not_replaced_even_by_its_own_kind(tmp_path):
-    run(*COMPARE, "--scores", tmp_path / "scores.csv")
+    call(*COMPARE, "--scores", tmp_path / "scores.csv")
     again = "--trials", tmp_path / "scores.csv", "--scores", tmp_path / "." / "scores.csv"
-    assert "one of the inputs" in run(*COMPARE, *again, status=2).stderr
+    assert "one of the inputs" in call(*COMPARE, *again, status=2)
 
 
 def test_replacing_a_model_takes_a_request_and_its_own_kind(tmp_path):
     installed.install("mine", installed.load("descriptor"))
     installed.load("descriptor").save(tmp_path / "model.npz")
     for where in (("--name", "mine"), ("--output", tmp_path / "model.npz")):
-        assert "--overwrite" in run(*TRAIN, *where, status=2).stderr
+        assert "--overwrite" in call(*TRAIN, *where, status=2)
     assert "cannot replace" in run("train", "voice", PEOPLE, "--name", "mine", "--overwrite", status=2).stderr
     assert installed.load("mine").description == installed.load("descriptor").description
-    run(*TRAIN, "--name", "mine", "--overwrite")
+    call(*TRAIN, "--name", "mine", "--overwrite")
     assert "Pixels" in installed.load("mine").description
 
 
@@ -89,7 +98,7 @@ main()
 @pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP", "SIGINT", "SIGKILL"])
 def test_a_stopped_export_leaves_no_faces_behind(identity, tmp_path, stop):
     (out := tmp_path / "out").mkdir()
-    call = (
+    arguments = (
         "--gallery",
         identity.gallery.path,
         "gallery",
@@ -98,7 +107,7 @@ def test_a_stopped_export_leaves_no_faces_behind(identity, tmp_path, stop):
         str(int(signal.Signals[stop])),
     )
     default = "import signal; [signal.signal(s, signal.SIG_DFL) for s in (1, 2, 15)]"
-    assert subprocess.run([sys.executable, "-c", default + STOPPED_EXPORT, *call]).returncode
+    assert subprocess.run([sys.executable, "-c", default + STOPPED_EXPORT, *arguments]).returncode
     if stop == "SIGKILL":
         assert list(out.iterdir())
         subprocess.run([sys.executable, "-m", "identity_app", "--version"], check=True)
