@@ -67,6 +67,17 @@ class DescriptorFrontEnd:
             [self._describe(each, descend(each, LANDMARKS, self.aligner.stages)) for each in images]
         )
 
+    def in_cells(self, values: np.ndarray) -> np.ndarray:
+        """(n, bins) to (n, cells): the sum over each histogram."""
+        shapes = [layer.shape for layer in self.layers]
+        parts = np.hsplit(values, np.cumsum(np.prod(shapes, axis=1))[:-1])
+        return np.hstack([part.reshape(-1, *shape).sum(1) for part, shape in zip(parts, shapes, strict=True)])
+
+    def in_bins(self, values: np.ndarray) -> np.ndarray:
+        """(n, cells) to (n, bins): each cell's value for all of its histogram."""
+        bins, cells = zip(*(layer.shape for layer in self.layers), strict=True)
+        return np.hstack(list(map(np.tile, np.hsplit(values, np.cumsum(cells)[:-1]), bins)))
+
     def _describe(self, portrait: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
         camera = camera_of(landmarks)
         images = {view: view.of(portrait, camera) for view in {layer.view for layer in self.layers}}

@@ -30,6 +30,12 @@ class Histograms:
         folded = left * grid + (1 - left) * grid[self._mirrored, :, ::-1]
         return folded[..., : (len(columns) + 1) // 2].ravel()
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of what `describe` gives: (bins of a histogram, cells)."""
+        rows, columns = (len(_tents(length, self.cell)) for length in (self.view.height, self.view.width))
+        return 2 * len(self.filters), rows * ((columns + 1) // 2)
+
     def _peaks(self, image: np.ndarray) -> np.ndarray:
         """(2 × filters, height, width): how far each filter and its negative stand out."""
         image = cv2.GaussianBlur(image, (0, 0), self.blur)

@@ -18,6 +18,7 @@ MEASURES = ("sharpness", "brightness", "contrast", "glare", "yaw", "side_light",
 """
 
 _FEWEST_PIXELS = 48
+_PARTLY_HIDDEN = 0.25  # Bare faces seldom reach it, and sunglasses, masks and caps nearly always do.
 
 
 def measures(portraits: Sequence[np.ndarray]) -> np.ndarray:
@@ -37,6 +38,12 @@ def advice(face: Face) -> list[str]:
         "The face is turned away. Look straight at the camera.": abs(face.yaw) > 0.5,
     }
     return [sentence for sentence, applies in faults.items() if applies]
+
+
+def advice_on_cover(hidden: float) -> list[str]:
+    """More `advice`, from the share of a face that the inspector finds hidden when the face is embedded."""
+    sentence = "The face is partly hidden or unclear. Use a sharp picture with nothing over the face."
+    return [sentence] if hidden > _PARTLY_HIDDEN else []
 
 
 def _measure(portrait: np.ndarray) -> tuple[float, ...]:

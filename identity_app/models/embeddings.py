@@ -14,7 +14,7 @@ class Embeddings(Rows):
     vectors: np.ndarray  # as the back-end reduces them
     cohort: np.ndarray  # how each scores against the calibration's cohort
     quality: np.ndarray  # as `BackEnd.quality` gives it
-    setting: np.ndarray | None = None  # as `Setting` describes it
+    setting: np.ndarray | None = None  # as `Setting` or the recogniser's `Guard` describes it
     suited: np.ndarray | None = None  # (samples, 1): 1 if the above may be used, 0 if only ...
     fallback: "Embeddings | None" = None  # ... what the recogniser's `Fallback` makes of it
 

@@ -12,6 +12,7 @@ from identity_app.models import model_file
 from identity_app.models.back_end import BackEnd
 from identity_app.models.calibration import COHORT_CONDITIONS, Calibration, cohort_conditions
 from identity_app.models.embeddings import Embeddings, Templates
+from identity_app.models.guard import Compared, Guard
 from identity_app.models.registry import FrontEnd
 from identity_app.models.samples import measures
 from identity_app.models.threshold import threshold
@@ -40,6 +41,7 @@ class Recogniser:
     back_end: BackEnd
     calibration: Calibration
     fallback: Fallback | None = None
+    guard: Guard | None = None
 
     @staticmethod
     def load(path: Path) -> "Recogniser":
@@ -55,10 +57,18 @@ class Recogniser:
         return model_file.fingerprint(self)
 
     def embed(self, samples: Sequence[np.ndarray]) -> Embeddings:
-        return self.embeddings(self.front_end.embed(samples), measures(self.kind, samples))
+        vectors, quality = self.front_end.embed(samples), measures(self.kind, samples)
+        if not self.guard:
+            return self.embeddings(vectors, quality)
+        vectors, setting = self.guard.inspect(samples, vectors)
+        return replace(self.embeddings(vectors, quality), setting=setting)
+
+    def advice(self, embeddings: Embeddings) -> list[str]:
+        """What embedding showed to be wrong with these samples of one person."""
+        return self.guard.advice(embeddings.setting) if self.guard and embeddings.setting is not None else []
 
     def embeddings(self, vectors: np.ndarray, quality: np.ndarray) -> Embeddings:
-        """Of samples with these front-end vectors and `samples.measures`."""
+        """Of samples with these front-end vectors and `samples.measures`. No guard sees them."""
         back_end = self.back_end
         setting = back_end.setting(vectors) if back_end.setting else None
         own = self.embeddings_of_reduced(
@@ -98,12 +108,18 @@ class Recogniser:
         assert self.calibration.curve
         # The curve's last condition, the count, is no part of an embedding.
         quality = len(self.calibration.curve.centre) - COHORT_CONDITIONS - 1
-        setting = [len(self.back_end.setting.mean)] if self.back_end.setting else []
+        setting = [self._setting_size] if self._setting_size else []
         fallback = [1, *self.fallen_back._widths()] if self.fallback else []
         return [self.calibration.cohort.shape[1], COHORT_CONDITIONS, quality, *setting, *fallback]
 
+    @property
+    def _setting_size(self) -> int:
+        if self.guard:
+            return self.guard.size
+        return len(self.back_end.setting.mean) if self.back_end.setting else 0
+
     def _from_columns(self, rest: Iterator[np.ndarray]) -> Embeddings:
-        own = Embeddings(next(rest), next(rest), next(rest), next(rest) if self.back_end.setting else None)
+        own = Embeddings(next(rest), next(rest), next(rest), next(rest) if self._setting_size else None)
         if not self.fallback:
             return own
         return replace(own, suited=next(rest), fallback=self.fallen_back._from_columns(rest))
@@ -147,6 +163,18 @@ class Recogniser:
 
     def against(self, enrolled: Templates) -> Callable[[Templates], np.ndarray]:
         """Prepare `enrolled`. The result gives calibrated LLRs, (enrolled, probes)."""
+        compare = self.comparing(enrolled)
+        return lambda probes: compare(probes).llr
+
+    def comparing(self, enrolled: Templates) -> Callable[[Templates], Compared]:
+        """`against`, with what the calibration's `likeness` takes beside the LLRs."""
+        calibrated = self._calibrated(enrolled)
+        if not self.guard or enrolled.setting is None:
+            return lambda probes: Compared(llr := calibrated(probes), llr)
+        correct = self.guard.against(enrolled.setting, enrolled.count)
+        return lambda probes: Compared(*correct(calibrated(probes), probes.setting, probes.count))
+
+    def _calibrated(self, enrolled: Templates) -> Callable[[Templates], np.ndarray]:
         assert self.calibration.curve
         score = self.back_end.scorer.against(enrolled.evidence, np.float32)
         calibrate = self.calibration.curve.against(enrolled)

@@ -53,6 +53,7 @@ class FrontEndType:
     train: Callable[..., FrontEnd] | None = None  # learns it from `samples`, `sounds=` and `progress=`
     augment: bool = True  # whether its back-end learns from degraded views too
     finder: Callable[[Shipped], Any] | None = None  # gives a `face.finders.Finder`
+    guard: Mapping[str, Any] | None = None  # the constants of its `face.guard.FaceGuard`
     files: tuple[Download, ...] = ()  # Its class takes the `folder` that they are in.
 
     @property
@@ -102,6 +103,7 @@ CAMPPLUS = Download(
 )
 
 # The first of each kind is its default.
+# The guards' constants are in nats, and come from benchmarks/face_strangers.py.
 _TYPES = (
     FrontEndType(
         "descriptor",
@@ -112,6 +114,14 @@ _TYPES = (
         Recipe(n_components=500),
         lambda shipped: (shipped("aligner"), named("face.descriptor:LAYERS")),
         finder=_cascade,
+        guard={
+            "fades": True,
+            "harm": (0.7, 0.8),
+            "hidden": (5, 0.15),
+            "most": 4,
+            "youth": (1, 1.3),
+            "lift": 3,
+        },
     ),
     FrontEndType(
         "pixels",
@@ -121,6 +131,14 @@ _TYPES = (
         "face.pixels:PixelFrontEnd",
         Recipe("prince-elder", {"n_identity": 200, "n_session": 200}, n_components=200),
         finder=_cascade,
+        guard={
+            "fades": False,
+            "harm": (2, 0.8),
+            "hidden": (25, 0.04),
+            "most": 20,
+            "youth": (1, 1.3),
+            "lift": 0,
+        },
     ),
     FrontEndType(
         "sface",
@@ -132,6 +150,7 @@ _TYPES = (
         lambda _: [str(networks_folder())],
         augment=False,
         finder=lambda shipped: named("face.finders:YuNetFinder")(YUNET.path, shipped("aligner")),
+        guard={"fades": False, "harm": (0, 0), "hidden": (6, 0.12), "most": 6, "youth": (2, 1.3), "lift": 4},
         files=(YUNET, SFACE),
     ),
     FrontEndType(

@@ -24,6 +24,7 @@ from identity_app.training.back_ends import Reduction, fit_back_end, fit_reducti
 from identity_app.training.calibrating import calibrated, choose_cohort, stricter_of
 from identity_app.training.channel_simulation import Axes, in_shared_channels
 from identity_app.training.dataset import Dataset
+from identity_app.training.guarding import guarded
 from identity_app.training.held_out import HeldOut, Observations, observe
 from identity_app.training.margin import HeldOutModel, thirds, with_margin
 from identity_app.training.teaching import Lessons, learn, prepare_lessons
@@ -101,7 +102,7 @@ def train(
 
     def stricter(model: Recogniser, measured_on: Sequence[int]) -> Recogniser:
         models = map(without, measured_on if can_spare else ())
-        return model if len(data.people) >= MANY else with_margin(model, models, data.person)
+        return guarded(model if len(data.people) >= MANY else with_margin(model, models, data.person))
 
     def held_out() -> tuple[Recogniser, Dataset]:
         if not can_spare:
