@@ -8,7 +8,6 @@ import typer
 
 from identity_app.cli.options import AsJson, GalleryFile, checking_the_call, identity_at
 from identity_app.cli.terminal import complain, progress_bar, say, say_json, say_table
-from identity_app.progress import Progress
 from identity_app.words import counted, shown_name
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ def list_folders(context: typer.Context, as_json: AsJson = False, gallery: Galle
         return say(EMPTY)
     say_table(("Folder", "Files", "Out of reach"), folders)
     with progress_bar() as progress:
-        census = _up_to_date(library, progress).census(progress)
+        census = library.up_to_date(progress)
     people = [
         (shown_name(name), census.counts.get(person, 0), len(census.suggestions.get(person, ())))
         for person, name in census.names.items()
@@ -101,9 +100,7 @@ def find(
             LISTING.check(export)
     library, media = _open(context, gallery), [Medium[each.name] for each in kind or ()]
     with progress_bar() as progress:
-        found = _up_to_date(library, progress).find(
-            *names, media=media, folder=folder, since=first, until=last, progress=progress
-        )
+        found = library.find(*names, media=media, folder=folder, since=first, until=last, progress=progress)
         if export:
             export_csv(found, export)
         problems = copy_to(found, copy, progress) if copy else []
@@ -145,13 +142,6 @@ def _open(context: typer.Context, gallery: Path | None, *, create: bool = False)
     from identity_app.library import Library
 
     return Library(identity_at(context, gallery, create=create))
-
-
-def _up_to_date(library: "Library", progress: Progress) -> "Library":
-    """After a change of recogniser, the files have no names until they are read again."""
-    if library.census(progress).outdated:
-        library.scan(progress)
-    return library
 
 
 def _scan(library: "Library") -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from identity_app.gallery.library_file import follow
 from identity_app.gallery.records import KINDS
 from identity_app.library.places import place_from, shared_length
-from identity_app.library.records import EPOCH, Medium, Presence, Ruling, Standing
+from identity_app.library.records import EPOCH, Medium, Reach, Ruling, Standing
 from identity_app.library.scan import frozen, models_in_use
 from identity_app.library.scoring import scored
 from identity_app.library.tables import AMONG, Tables, columns, listed
@@ -87,7 +87,7 @@ class Census:
     @property
     def outdated(self) -> int:
         """The files within reach that the recognisers in use have not read."""
-        return int((~self.files.current & (self.files.presence == Presence.HERE)).sum())
+        return int((~self.files.current & (self.files.presence == Reach.HERE)).sum())
 
     def matching(
         self,
@@ -174,7 +174,7 @@ def _read(tables: Tables, identity: Identity) -> tuple[Files, Appearances, list[
     in_use = [models_for(medium) if medium in media else "" for medium in Medium]
     with tables.reading() as db:
         file, content, presence = columns(
-            db, ["id", "content", "presence"], f"files WHERE presence != {Presence.GONE}"
+            db, ["id", "content", "presence"], f"files WHERE presence != {Reach.GONE}"
         )
         is_current = "models = CASE medium WHEN 1 THEN ? WHEN 2 THEN ? ELSE ? END"
         known, *facts = columns(db, ["id", "medium", "taken", is_current], "contents", *in_use[1:])
@@ -186,7 +186,7 @@ def _read(tables: Tables, identity: Identity) -> tuple[Files, Appearances, list[
     medium, taken, current = (each[order[np.searchsorted(known, content, sorter=order)]] for each in facts)
     files = Files(file, content, medium, taken, presence, current.astype(bool))
     # A copy that is out of reach is not shown beside one that is here: its folder may just have been moved.
-    shown = (presence == Presence.HERE) | ~np.isin(content, content[presence == Presence.HERE])
+    shown = (presence == Reach.HERE) | ~np.isin(content, content[presence == Reach.HERE])
     files = files[shown & (medium != Medium.UNREADABLE)]
     files = files[np.lexsort((files.id, -files.taken))]
     blanks = (np.zeros(len(ids), form) for form in (np.int8, int, np.float32, int))

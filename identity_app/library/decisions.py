@@ -30,6 +30,13 @@ def decide(
             f"INSERT INTO decisions SELECT id, ?, ?, ? FROM appearances WHERE id {AMONG}",
             (ruling, key, part, ids),
         )
+        # Another program's name has done its work, and would outlast a renaming and then a removal.
+        tags = (
+            db.execute(f"SELECT * FROM tags WHERE appearance {AMONG}", (ids,)).fetchall()
+            if ruling == Ruling.IS
+            else []
+        )
+        db.executemany("DELETE FROM tags WHERE appearance = ? AND name = ?", tags)
         if ruling == Ruling.ERASED:
             blank(db, list(map(int, appearances)))
             db.execute("DELETE FROM caches")
@@ -44,6 +51,7 @@ def decide(
                 WHERE id = ?1 AND (?3 IS NULL OR ?3 IN (SELECT id FROM people))""",
                 before,
             )
+            db.executemany("INSERT OR IGNORE INTO tags SELECT id, ?2 FROM appearances WHERE id = ?1", tags)
 
     return undo
 

@@ -14,7 +14,7 @@ from identity_app.library.census import Census, Files, take_census
 from identity_app.library.decisions import decide
 from identity_app.library.exemplars import exemplars
 from identity_app.library.places import located
-from identity_app.library.records import EPOCH, Entry, Folder, Medium, Presence, Ruling, Sighting, Standing
+from identity_app.library.records import EPOCH, Entry, Folder, Medium, Occurrence, Reach, Ruling, Standing
 from identity_app.library.saving import drop_unused
 from identity_app.library.scan import ScanReport, frozen, scan
 from identity_app.library.sidecars import is_unchanged, looks_like_media
@@ -103,8 +103,8 @@ class Library:
             db.execute("DELETE FROM caches")
 
     def folders(self) -> list[Folder]:
-        select = f"""SELECT count(*), total(presence = {Presence.AWAY}) FROM files
-            JOIN contents ON contents.id = content WHERE {BELOW} AND medium AND presence != {Presence.GONE}"""
+        select = f"""SELECT count(*), total(presence = {Reach.AWAY}) FROM files
+            JOIN contents ON contents.id = content WHERE {BELOW} AND medium AND presence != {Reach.GONE}"""
         with self._tables.reading() as db:
             roots = db.execute("SELECT path FROM folders WHERE scanned ORDER BY path").fetchall()
             return [
@@ -128,7 +128,7 @@ class Library:
     def unreadable(self) -> list[tuple[str, str]]:
         """The photos, recordings and videos that could not be read, each with the reason."""
         select = f"""SELECT path, problem FROM contents JOIN files ON contents.id = content
-            WHERE NOT medium AND presence != {Presence.GONE} ORDER BY path"""
+            WHERE NOT medium AND presence != {Reach.GONE} ORDER BY path"""
         found = ((os.fsdecode(path), problem) for path, problem in self._tables.query(select))
         return [each for each in found if looks_like_media(each[0])]
 
@@ -144,6 +144,12 @@ class Library:
             if not self._census or self._census[0] != state:
                 self._census = state, take_census(self._tables, self.identity, progress)
             return self._census[1]
+
+    def up_to_date(self, progress: Progress = silent) -> Census:
+        """After a change of recogniser the files have no names, so this first reads them again."""
+        if self.census(progress).outdated:
+            self.scan(progress)
+        return self.census(progress)
 
     def find(
         self,
@@ -170,7 +176,7 @@ class Library:
         -------
         list of Entry
         """
-        people, census = [self.identity.gallery.person(name).id for name in names], self.census(progress)
+        people, census = [self.identity.gallery.person(name).id for name in names], self.up_to_date(progress)
         return self.entries(census, self.within(census.matching(people, media, since, until), folder))
 
     def within(self, files: Files, folder: AnyPath | None) -> Files:
@@ -193,7 +199,7 @@ class Library:
             if id in paths
         ]
 
-    def sightings(self, appearances: Ids, census: Census | None = None) -> list[Sighting]:
+    def occurrences(self, appearances: Ids, census: Census | None = None) -> list[Occurrence]:
         """Look appearances up.
 
         Parameters
@@ -205,7 +211,7 @@ class Library:
 
         Returns
         -------
-        list of Sighting
+        list of Occurrence
         """
         census = census or self.census()
         some = census.appearances[census.appearances.rows_of(appearances)]
@@ -214,16 +220,16 @@ class Library:
             *(each.tolist() for each in (some.id, some.standing, some.person, some.probability)), strict=True
         )
         return [
-            Sighting(
+            Occurrence(
                 id, found[id].path, found[id].place, Standing(standing), census.names.get(person), probability
             )
             for id, standing, person, probability in rows
             if id in found
         ]
 
-    def sightings_in(self, path: AnyPath, census: Census | None = None) -> list[Sighting]:
+    def occurrences_in(self, path: AnyPath, census: Census | None = None) -> list[Occurrence]:
         select = "SELECT appearances.id FROM files JOIN appearances USING (content) WHERE path = ? ORDER BY 1"
-        return self.sightings([id for (id,) in self._tables.query(select, os.fsencode(path))], census)
+        return self.occurrences([id for (id,) in self._tables.query(select, os.fsencode(path))], census)
 
     def thumbnail(self, appearance: int) -> bytes | None:
         """A face, as JPEG."""
@@ -346,9 +352,7 @@ class Library:
             The number of appearances that were erased.
         """
         people = [self.identity.gallery.person(name) for name in names]
-        if self.census(progress).outdated:  # Their faces in those files are not known yet.
-            self.scan(progress)
-        seen = self.census(progress).appearances
+        seen = self.up_to_date(progress).appearances
         offered = [each.appearances for each in self.tagged() if each.tag in {one.name for one in people}]
         theirs = np.unique(
             np.concatenate([seen.id[np.isin(seen.person, [each.id for each in people])], *offered])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 
 from identity_app.errors import UserError
@@ -27,7 +28,7 @@ class Scanned:
 
 
 @dataclass(eq=False)
-class Finding:
+class Examined:
     due: Due
     digest: bytes | None = None  # None if the file is left for the next scan
     problem: str | None = None
@@ -41,12 +42,12 @@ def read(
     contents: Mapping[bytes, tuple[Medium, str]],
     models_for: ModelsFor,
     scan: Callable[[str], Reading[Appearance]],
-) -> Finding:
+) -> Examined:
     """`contents` has the medium and the models of each digest that is known."""
     try:
-        found = Finding(due, bytes.fromhex(digest(due.path)))
+        found = Examined(due, _digest_of(due))
     except (UserError, OSError) as error:
-        return Finding(due, problem=str(error))
+        return Examined(due, problem=str(error))
     medium, models = contents.get(found.digest or b"", (Medium.UNREADABLE, None))
     reading = scan(due.path) if models is None or models != models_for(medium) else None
     if reading:
@@ -64,9 +65,9 @@ def read(
     try:
         status = Path(due.path).stat()
     except OSError:
-        return Finding(due)
+        return Examined(due)
     if stamp_of(status) != due.stamp or "not enough memory" in (found.problem or ""):
-        return Finding(due, problem=found.problem)  # It is still being copied, or may do better next time.
+        return Examined(due, problem=found.problem)  # It is still being copied, or may do better next time.
     if reading:
         taken = photo.taken if photo else recorded_at(due.path) if reading.appearances else None
         found.scanned = Scanned(
@@ -80,6 +81,12 @@ def read(
             ],
         )
     return found
+
+
+def _digest_of(due: Due) -> bytes:
+    if due.known and due.known.stamp == due.stamp:
+        return due.known.digest
+    return bytes.fromhex(digest(due.path)) if Path(due.path).stat().st_size else sha256().digest()
 
 
 def _medium_of(reading: Reading[Appearance]) -> Medium:

@@ -1,4 +1,4 @@
-"""What comes out of a library. The numbers of `Medium`, `Presence` and `Ruling` are part of its format."""
+"""What comes out of a library. The numbers of `Medium`, `Reach` and `Ruling` are part of its format."""
 
 import re
 from calendar import monthrange
@@ -22,7 +22,7 @@ class Medium(IntEnum):
     VIDEO = 3
 
 
-class Presence(IntEnum):
+class Reach(IntEnum):
     HERE = 0
     AWAY = 1  # Its disk is unplugged, or its folder cannot be read.
     GONE = 2  # It was deleted, or moved to where it has not been found.
@@ -89,7 +89,7 @@ class Entry(NamedTuple):
     away: bool
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """A face or a voice in a file of the library.
 
     Attributes

@@ -7,8 +7,8 @@ from sqlite3 import Connection
 
 from identity_app.gallery import Kind
 from identity_app.library.places import matched, place_from, stored_place
-from identity_app.library.reading import Finding, Scanned
-from identity_app.library.records import Presence, Ruling
+from identity_app.library.reading import Examined, Scanned
+from identity_app.library.records import Reach, Ruling
 from identity_app.library.sidecars import tags_of
 from identity_app.library.survey import ModelsFor
 from identity_app.models.recogniser import Recogniser
@@ -24,7 +24,7 @@ class Saver:
     models_for: ModelsFor
     recogniser_of: Callable[[Kind], Recogniser]
 
-    def save(self, found: Finding) -> None:
+    def save(self, found: Examined) -> None:
         db, due = self.db, found.due
         there = db.execute("SELECT id, models FROM contents WHERE digest = ?", (found.digest,)).fetchone()
         content, models = there or (None, None)
@@ -35,7 +35,7 @@ class Saver:
         db.execute(
             """INSERT INTO files VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (path)
             DO UPDATE SET content = ?2, stamp = ?3, sidecars = ?4, device = ?5, presence = ?6""",
-            (os.fsencode(due.path), content, due.stamp, due.sidecars, due.device, Presence.HERE),
+            (os.fsencode(due.path), content, due.stamp, due.sidecars, due.device, Reach.HERE),
         )
         # A copy that has no sidecar says nothing against the names beside the original.
         if found.photo and (found.regions or due.known):
@@ -45,7 +45,7 @@ class Saver:
             named = [(ids[face], name) for face, name in tags.items() if not self._is_erased(ids[face])]
             db.executemany("INSERT INTO tags VALUES (?, ?)", named)
 
-    def _store(self, found: Finding, scanned: Scanned, content: int | None) -> int:
+    def _store(self, found: Examined, scanned: Scanned, content: int | None) -> int:
         db, known, again = self.db, found.due.known, content is not None
         db.execute(
             """INSERT INTO contents VALUES (NULL, ?1, ?2, ?3, ?4, ?5)
@@ -119,7 +119,7 @@ def blank(db: Connection, appearances: Sequence[int]) -> None:
 
 def sweep(db: Connection) -> None:
     """Erase what was in the files that have gone. Only decisions wait, in case a file comes back."""
-    is_gone = f"presence = {Presence.GONE}"
+    is_gone = f"presence = {Reach.GONE}"
     gone, kept = (f"SELECT content FROM files WHERE {each}" for each in (is_gone, f"NOT {is_gone}"))
     db.execute(f"DELETE FROM files WHERE {is_gone} AND content IN ({kept})")
     db.execute(f"DELETE FROM appearances WHERE content IN ({gone}) AND NOT {_DECIDED}")

@@ -6,7 +6,7 @@ from functools import cache
 from time import monotonic
 
 from identity_app.gallery import Kind
-from identity_app.library.reading import Finding, read
+from identity_app.library.reading import Examined, read
 from identity_app.library.records import Medium
 from identity_app.library.saving import Saver, sweep
 from identity_app.library.sidecars import looks_like_media
@@ -63,7 +63,7 @@ def scan(tables: Tables, identity: Identity, progress: Progress) -> ScanReport:
     with tables.changing() as db:
         db.executemany("UPDATE files SET presence = ? WHERE id = ?", presences)
     report = ScanReport(0, problems)
-    waiting: list[Finding] = []
+    waiting: list[Examined] = []
 
     def save() -> float:
         with tables.changing() as db:
@@ -81,7 +81,7 @@ def scan(tables: Tables, identity: Identity, progress: Progress) -> ScanReport:
         """So that the scan can be stopped within a long recording."""
         progress(STAGE, done, len(due))
 
-    def work(one: Due) -> Finding:
+    def work(one: Due) -> Examined:
         return read(one, contents, models_for, lambda path: identity.scan(path, heartbeat))
 
     saved_at = monotonic()

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from identity_app.errors import UserError
@@ -69,9 +70,14 @@ class Beside:
             names = os.listdir(folder)  # noqa: PTH208
         self._xmp = {name[:-4]: name for name in names if name[-4:].lower() == ".xmp"}
         self._picasa = [name for name in names if name.lower() in picasa.NAMES]
-        self._namesakes = defaultdict(list)
-        for name in names:
-            self._namesakes[name.rpartition(".")[0]].append(name)
+        self._names = names
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        by_stem = defaultdict(list)
+        for name in self._names:
+            by_stem[name.rpartition(".")[0]].append(name)
+        return by_stem
 
     def stamp(self, name: str) -> str:
         """Empty if the file has no sidecar."""
@@ -131,10 +137,21 @@ def write_names(path: str, sidecar: Path, faces: Sequence[tuple[str, Detection]]
         raise UserError("The photo cannot be read. Check that it is there, and scan again.")
 
     def ours(others: list[Region]) -> list[Region]:
-        taken = tags_of([face for _, face in faces], others, photo)
+        # Programs take a sidecar's regions instead of those within the photo, so it repeats those.
         names = {region.name for region in others}
-        free = (each for number, each in enumerate(faces) if number not in taken and each[0] not in names)
-        return [region_of(name, face.box, photo) for name, face in free if face.box]
+        within = {
+            region.name: region for region in reversed(regions_in(photo.xmp)) if region.name not in names
+        }
+        taken = tags_of([face for _, face in faces], [*others, *within.values()], photo)
+        free = (
+            each
+            for number, each in enumerate(faces)
+            if number not in taken and each[0] not in {*names, *within}
+        )
+        return [
+            *(within.values() if faces else ()),
+            *(region_of(name, face.box, photo) for name, face in free if face.box),
+        ]
 
     try:
         old = sidecar.read_bytes() if os.path.isfile(sidecar) else b""

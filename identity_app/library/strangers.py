@@ -12,6 +12,7 @@ from identity_app.library.records import Standing
 from identity_app.library.scoring import embeddings_of
 from identity_app.library.tables import Tables
 from identity_app.progress import Progress
+from identity_app.recognition.clustering import merging_threshold
 from identity_app.recognition.identity import Identity
 
 GROUPED = np.dtype([("id", "<i8"), ("group", "<i8")])
@@ -86,8 +87,7 @@ def _groups(
     groups = ids[first][place]
     found, embeddings, owners = embeddings_of(tables, recogniser, ids)
     rows = np.searchsorted(ids, found)[owners]
-    # Each of them is a probe, and all the others are its gallery.
-    threshold = recogniser.threshold(strictness, len(ids))
+    threshold = merging_threshold(recogniser, strictness, len(ids))
     merged = regrouped(recogniser, embeddings, groups[rows], ~old[rows], threshold, progress)
     groups[rows] = ids[rows][np.unique(merged, return_index=True)[1]][merged]
     tables.cache(name, made_with, np.rec.fromarrays([ids, groups], dtype=GROUPED))

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from identity_app.library.records import Medium, Presence
+from identity_app.library.records import Medium, Reach
 from identity_app.library.sidecars import Beside, stamp_of
 from identity_app.library.tables import Tables, below
 from identity_app.media.files import files_below
@@ -27,6 +27,7 @@ class Known(NamedTuple):
     presence: int
     medium: Medium
     models: str
+    digest: bytes
 
 
 class Due(NamedTuple):
@@ -42,7 +43,7 @@ class Due(NamedTuple):
 
 class Survey(NamedTuple):
     due: list[Due]
-    presences: list[tuple[Presence, int]]  # those that have changed, each with its file's id
+    presences: list[tuple[Reach, int]]  # those that have changed, each with its file's id
     problems: list[tuple[str, str]]
 
 
@@ -62,10 +63,10 @@ class Scope:
 
 
 def survey(tables: Tables, models_for: ModelsFor, progress: Progress) -> Survey:
-    select = """SELECT path, files.id, content, stamp, sidecars, device, presence, medium, models
+    select = """SELECT path, files.id, content, stamp, sidecars, device, presence, medium, models, digest
         FROM files JOIN contents ON contents.id = content"""
-    with tables.reading() as db:
-        scope, missing = Scope(db), {os.fsdecode(row[0]): Known._make(row[1:]) for row in db.execute(select)}
+    with tables.reading() as db:  # Plain tuples, which the garbage collector passes over.
+        scope, missing = Scope(db), {os.fsdecode(row[0]): row[1:] for row in db.execute(select)}
     found, beside, disks = Survey([], [], []), cache(Beside), set()
     ours = os.path.realpath(tables.gallery)
     for path in track(_paths(scope), "Looking for changes", progress):
@@ -79,10 +80,10 @@ def survey(tables: Tables, models_for: ModelsFor, progress: Progress) -> Survey:
             continue
         (folder, name), stamp = os.path.split(path), stamp_of(status)
         sidecars = beside(folder).stamp(name)
-        if known := missing.pop(path, None):
+        if known := Known._make(missing.pop(path)) if path in missing else None:
             disks.add(known.device)
-            if known.presence != Presence.HERE and known.stamp == stamp:
-                found.presences.append((Presence.HERE, known.id))
+            if known.presence != Reach.HERE and known.stamp == stamp:
+                found.presences.append((Reach.HERE, known.id))
         if not known or (known.stamp, known.sidecars, known.models) != (
             stamp,
             sidecars,
@@ -91,17 +92,18 @@ def survey(tables: Tables, models_for: ModelsFor, progress: Progress) -> Survey:
             found.due.append(Due(path, stamp, str(status.st_dev), beside(folder), sidecars, known))
 
     @cache
-    def absence(folder: str, device: str) -> Presence:
+    def absence(folder: str, device: str) -> Reach:
         root = scope.root_of(os.path.join(folder, ""))  # noqa: PTH118
         return (
-            Presence.GONE
+            Reach.GONE
             if root and _in_reach(Path(root), Path(folder), device, device in disks)
-            else Presence.AWAY
+            else Reach.AWAY
         )
 
-    for path, known in missing.items():
+    for path, row in missing.items():
+        known = Known._make(row)
         presence = absence(os.path.dirname(path), known.device)  # noqa: PTH120
-        if known.presence not in (presence, Presence.GONE):
+        if known.presence not in (presence, Reach.GONE):
             found.presences.append((presence, known.id))
     return found
 

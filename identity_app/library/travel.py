@@ -8,7 +8,7 @@ from functools import cache
 from identity_app.errors import UserError
 from identity_app.library.census import Census
 from identity_app.library.places import located
-from identity_app.library.records import Medium, Presence, Standing
+from identity_app.library.records import Medium, Reach, Standing
 from identity_app.library.sidecars import Beside, is_unchanged, write_names
 from identity_app.library.tables import AMONG, Tables, listed
 from identity_app.progress import Progress, track
@@ -39,7 +39,7 @@ def write_sidecars(tables: Tables, census: Census, progress: Progress) -> Sideca
     ):
         if id in places:
             faces[content].append((census.names[person], places[id].place))
-    photos = files.id[(files.medium == Medium.PHOTO) & (files.presence == Presence.HERE) & files.current]
+    photos = files.id[(files.medium == Medium.PHOTO) & (files.presence == Reach.HERE) & files.current]
     rows = tables.query(
         f"SELECT path, content, stamp, sidecars FROM files WHERE id {AMONG} ORDER BY path", listed(photos)
     )

@@ -42,9 +42,13 @@ def without_samples(reading: Reading[Appearance]) -> Reading[Appearance]:
     return replace(reading, appearances=tuple(replace(each, samples=()) for each in reading.appearances))
 
 
+def merging_threshold(recogniser: Recogniser, strictness: float, samples: int) -> float:
+    """Among n samples there are seldom more than about √n people to mistake for each other."""
+    return recogniser.threshold(strictness, round(samples**0.5))
+
+
 def people_among(found: Sequence[Member], recogniser: Recogniser, strictness: float) -> list[list[Member]]:
     embeddings = [each.appearance.embeddings for each in found]
-    # Among n samples there are seldom more than about √n people to mistake for each other.
-    threshold = recogniser.threshold(strictness, round(len(found) ** 0.5))
+    threshold = merging_threshold(recogniser, strictness, len(found))
     person = group(recogniser, Embeddings.joined(embeddings), threshold, owners_of(embeddings))
     return [[found[row] for row in np.flatnonzero(person == each).tolist()] for each in np.unique(person)]

@@ -21,7 +21,7 @@ from identity_app.parallel import parallel
 from identity_app.progress import Progress, silent
 from identity_app.recognition import admission, enrolment, fusion, joining
 from identity_app.recognition.answers import Answer, decide, unanswered
-from identity_app.recognition.clustering import Grouping, Member, people_among
+from identity_app.recognition.clustering import Grouping, Member, people_among, without_samples
 from identity_app.recognition.decision import Scores
 from identity_app.recognition.enrolment import Doubt, Enrolment
 from identity_app.recognition.file_answers import reconciled
@@ -415,7 +415,7 @@ class Identity:
         -------
         Grouping
         """
-        readings, groups = list(self.scan_each(sources, "Reading", progress)), []
+        readings, groups = list(map(without_samples, self.scan_each(sources, "Reading", progress))), []
         for kind in KINDS:
             if found := [Member(each.file, seen) for each in readings for seen in each.of(kind)]:
                 groups += people_among(found, self.recogniser(kind), self.settings.strangers_per_hundred)

@@ -63,7 +63,7 @@ def test_a_label_survives_an_edit_but_not_another_photo_in_its_place(library, al
     save_photo(album / "cobalt-1.jpg", Image.open(photo("Cobalt", 1)), quality=80)
     put(album, "cobalt-2.jpg", photo("Teal"))
     library.scan()
-    assert library.sightings_in(album / "cobalt-1.jpg")[0].standing is Standing.CONFIRMED
+    assert library.occurrences_in(album / "cobalt-1.jpg")[0].standing is Standing.CONFIRMED
     assert names_in(library, album / "cobalt-2.jpg") == [None]
 
 
@@ -108,9 +108,11 @@ def test_only_damaged_media_are_worth_a_word(library, album):
     put(
         album, os.fsdecode(b"caf\xe9.jpg") if os.uname().sysname == "Linux" else "café.jpg", photo("Coral", 4)
     )
-    assert [file for file, _ in library.scan().problems] == [str(album / "cut.jpg")]
+    (album / "cobalt-1.jpg").write_bytes(b"")
+    damaged = [str(album / "cobalt-1.jpg"), str(album / "cut.jpg")]
+    assert [file for file, _ in library.scan().problems] == damaged
     assert library.scan().problems == []
-    assert [file for file, _ in library.unreadable()] == [str(album / "cut.jpg")]
+    assert [file for file, _ in library.unreadable()] == damaged
     assert len(found(library, CORAL)) == 2
 
 
@@ -150,7 +152,7 @@ def test_one_name_is_not_given_to_two_faces_of_a_photo(library, album):
     library.scan()
     names = names_in(library, twice)
     assert names in ([None, AMBER], [AMBER, None])
-    library.confirm([each.id for each in library.sightings_in(twice) if not each.name], AMBER)
+    library.confirm([each.id for each in library.occurrences_in(twice) if not each.name], AMBER)
     assert names_in(library, twice) == names[::-1]
 
 

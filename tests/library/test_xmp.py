@@ -131,6 +131,14 @@ def test_a_sidecar_keeps_all_else_and_only_our_regions_follow_the_gallery(librar
     assert [name for _, name in rows(library, "tags")] == ["Amélie"]
 
 
+def test_a_new_sidecar_does_not_hide_the_names_within_the_photo(library, album):
+    region = "{Name=Amy,Type=Face,Area={X=0.25,Y=0.5,W=0.2,H=0.4}}"
+    exiftool("-overwrite_original", f"-RegionInfo={{RegionList=[{region}]}}", album / "both.jpg")
+    library.scan()
+    library.write_sidecars()
+    assert names(album / "both.jpg.xmp") == ["Amy", CORAL]
+
+
 def test_regions_join_a_sidecar_that_has_none(library, album):
     exiftool("-Subject=Holiday", "-Rating=3", sidecar := album / "both.jpg.xmp")
     [before] = read(sidecar)
