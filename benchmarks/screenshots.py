@@ -26,6 +26,7 @@ KEPT = [
     "identify-recording-dark",
     "identify-video-light",
     "identify-batch-light",
+    "library-light",
     "person-misfits-light",
 ]
 
@@ -42,10 +43,10 @@ def settle(ticks=10):
 def screens(window):
     """Brings up each screen, and yields its name."""
     yield "welcome"
-    for title in ("Identify", "Verify", "Settings"):
+    for title in ("Identify", "Verify", "Library", "Settings"):
         window.go_to(title)
         yield f"{title.lower()}-empty"
-    window.sidebar.withdraw_offer()
+    window.offer.withdraw()
     window.galleries.start_demo()
     yield "demo"
     identify = window.go_to("Identify")
@@ -65,6 +66,14 @@ def screens(window):
     yield "identify-disagreement"
     window.go_to("Verify").take([PROBES / "coral.jpg", PEOPLE / "Synthetic Coral" / "photo-1.jpg"])
     yield "verify"
+    library = window.go_to("Library")
+    settle()
+    library.browser.people.select(
+        [each.name for each in library.browser.people.items].index("Synthetic Amber")
+    )
+    yield "library"
+    library.show_tab(2)
+    yield "library-strangers"
     people = window.go_to("People")
     yield "people"
     people.open_person(window.workspace.people[2])

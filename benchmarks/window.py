@@ -95,7 +95,6 @@ def steps(window):
             [home() / "30-minute.wav"],
         ],
         "Verify": [["slate.opus", "stranger.opus"]],
-        "Group": [["../people"]],
         "Settings": [],
     }.items():
         workspace.go_to(title)

@@ -21,6 +21,13 @@ IN_LISTS = {
     "Merge, or move samples": "Ctrl+M",
     "Remove": "Del",
     "Play": "Space",
+    "Play only this person": "P",
+    "Zoom the timeline": "+",
+    "Move a turn": "M",
+    "Split a turn": "S",
+    "Confirm a suggestion": "Y",
+    "Reject a suggestion": "N",
+    "Dismiss a stranger": "Ctrl+D",
 }
 ABOUT = (
     "Recognises people by face and by voice, on one PLDA engine. All that it stores stays on this computer."

@@ -37,7 +37,7 @@ PAGES = {
         PageEntry("Live", "video", "Recognise", needs_devices=True),
         PageEntry("Identify", "scan-face", "Recognise"),
         PageEntry("Verify", "badge-check", "Recognise"),
-        PageEntry("Group", "layout-grid", "Recognise"),
+        PageEntry("Library", "images", "Recognise"),
         PageEntry("Compare", "chart-spline", "Study", needs_gallery=False),
         PageEntry("Train", "graduation-cap", "Study", needs_gallery=False),
         PageEntry("Explore", "telescope", "Study", needs_gallery=False),

@@ -1,6 +1,5 @@
 """The list of pages, and under it the gallery that is open."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -10,7 +9,6 @@ from identity_app.gui import icons
 from identity_app.gui.pages import PAGES
 from identity_app.gui.widgets.basics import (
     STRETCH,
-    Card,
     button,
     column,
     label,
@@ -29,7 +27,6 @@ class Sidebar(QFrame):
         super().__init__()
         self.setAccessibleName("Pages")
         self._workspace = workspace
-        self._offer: Card | None = None
         self.setFixedWidth(max(188, 11 * self.fontMetrics().height()))
         logo = QLabel()
         logo.setPixmap(icons.app_icon().pixmap(QSize(28, 28), self.devicePixelRatio()))
@@ -60,21 +57,6 @@ class Sidebar(QFrame):
             self._list.addWidget(made)
         workspace.gallery_switched.connect(self._name_gallery)
         self._name_gallery()
-
-    def offer(self, title: str, text: str, verb: str, accept: Callable[[], object]) -> None:
-        """A suggestion that is in nobody's way."""
-        card = self._offer = Card("", label(title, "strong", wrap=True), label(text, "small", wrap=True))
-        take, leave = button(verb, accept), button("", icon="x", role="quiet", name="No, thanks")
-        card.body.addLayout(row(take, STRETCH, leave, spacing=0))
-        card.body.setSpacing(5)
-        card.body.setContentsMargins(11, 9, 7, 9)
-        for each in (take, leave):
-            each.clicked.connect(self.withdraw_offer)
-        self._list.insertWidget(self._list.indexOf(self._gallery) - 1, card)
-
-    def withdraw_offer(self) -> None:
-        if self._offer:
-            self._offer.hide()
 
     def _name_gallery(self) -> None:
         room = self.width() - 76

@@ -76,7 +76,7 @@ def test_a_missing_library_is_named_with_its_package(tmp_path, library, package)
 def test_without_multimedia_only_the_devices_are_lost(tmp_path):
     act = """
 def act(window):
-    for title in ("People", "Identify", "Verify", "Group", "Settings", "Live"):
+    for title in ("People", "Identify", "Verify", "Library", "Settings", "Live"):
         page = window.go_to(title)
     print(*(each.text() for each in page.findChildren(QLabel)))
     window.close()

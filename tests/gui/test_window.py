@@ -110,7 +110,7 @@ def test_gallery_page_and_size_are_remembered(user, window, enrolled, qtbot, mon
 def test_every_control_has_a_name_and_all_text_is_plain(user, enrolled, window):
     user.drops(user.opens("Identify"), PROBES / "violet.mp4")
     user.find("Enrol…")
-    for title in ("People", "Live", "Verify", "Group", "Compare", "Train", "Explore", "Settings"):
+    for title in ("People", "Live", "Verify", "Library", "Compare", "Train", "Explore", "Settings"):
         user.opens(title)
     for kind in (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider):
         for each in window.centralWidget().findChildren(kind):

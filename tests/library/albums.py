@@ -43,12 +43,12 @@ def found(library, *names, **filters):
 
 
 def ids_in(library, *paths):
-    return [each.id for path in paths for each in library.sightings_in(path)]
+    return [each.id for path in paths for each in library.occurrences_in(path)]
 
 
 def names_in(library, path):
     """From left to right."""
-    faces = sorted(library.sightings_in(path), key=lambda each: each.place.box or ())
+    faces = sorted(library.occurrences_in(path), key=lambda each: each.place.box or ())
     return [each.name if each.standing >= Standing.NAMED else None for each in faces]
 
 

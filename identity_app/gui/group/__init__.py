@@ -1,1 +1,0 @@
-"""Sorting a pile of files into people."""
