@@ -1,7 +1,8 @@
 """Finding faces: one search strategy, with two ways to propose and to confirm a face."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,123 +11,188 @@ import cv2
 import numpy as np
 
 from identity_app.face.alignment import Aligner
-from identity_app.face.geometry import angle_of, similarity, transform_back, turned, warp
+from identity_app.face.geometry import angle_of, similarity, transform, transform_back, turned
 from identity_app.face.networks import YuNet
 from identity_app.face.per_thread import PerThread
-from identity_app.face.portrait import LANDMARKS, Box, Face, cut_face, extent, grey, typical_landmarks
+from identity_app.face.picture import Picture, Reducible, middle, side_of
+from identity_app.face.portrait import (
+    LANDMARKS,
+    Box,
+    Face,
+    cut_face,
+    extent,
+    framed,
+    grey,
+    typical_landmarks,
+)
+from identity_app.face.skin import skin_patches
 
-# Sides of the smallest face that a search sees, as shares of the image's side (the root of its area).
-_WEBCAM = 1 / 9
-_TURNED = 1 / 24
+# Sides of the smallest face that a search looks for, as shares of the picture's side (the root of its area).
+_PORTRAIT = 1 / 6
+WEBCAM = 1 / 9
 _GROUP = 1 / 48
-_DISTANT = 1 / 110
-# The same in pixels, where the image is too small for those shares to leave anything to recognise.
-_USUAL_PIXELS = 40
-_FEWEST_PIXELS = 22
+_SMALL_PIXELS = 26  # The same in pixels: a smaller face leaves little to recognise ...
+_FEWEST_PIXELS = 21  # ... and one that turns up with fewer than these leaves nothing.
 
-_HOPELESS = -2.0  # The aligner's confidence, below which a second try finds no face either.
-_FRONTAL = 0.3  # The aligner knows faces that are turned up to this yaw.
+_GUESS = 0.0  # the confidence of a proposal that no detector made
+
+_SCALE_STEP = 1.2  # between the sizes that the cascade tries
+_LAST_OCTAVES = 110 * 110  # pixels of a view that the cascade scans whole in 2 ms
 
 _TILTS = (-30, 30)
 _TURNS = (90, 270, 180)
-
-_LONGEST = 32_000  # OpenCV warps no image with a side of 32,767 pixels.
-_MOST_ASPECT = 8  # A longer strip, once tilted, would fill a square far larger than itself.
 
 
 class Proposal(NamedTuple):
     landmarks: np.ndarray
     confidence: float
 
+    @property
+    def side(self) -> float:
+        return extent(self.landmarks)[1]
+
+    @property
+    def angle(self) -> float:
+        """The turn that would right it."""
+        return angle_of(similarity(self.landmarks, LANDMARKS))
+
 
 class Finder(ABC):
-    """Searches from cheap to costly, and stops as soon as it is sure of a face."""
+    """Searches once for upright faces, and further only on a cue, as most photos hold nothing more."""
 
     _window: int
-    """The side of the smallest face that `_propose` sees."""
+    """The side of the smallest face that `_propose` sees well."""
+    _border: int
+    """What it needs around a view, in pixels."""
     _plausible: float
     """The confidence that a face needs."""
     _sure: float
     """The confidence that ends the search, and that a face needs in any but the first place looked."""
 
-    def find(self, image: np.ndarray, quick: bool = False) -> list[Face]:
+    def find(self, image: np.ndarray | Reducible, quick: bool = False) -> list[Face]:
         """The faces in an RGB image, largest first. `quick` looks only for upright faces near a webcam."""
-        return [_cut(image, landmarks) for landmarks in self.locate(image, quick)]
+        picture = Picture(image)
+        return [self._cut(picture, face) for face in self._everywhere(picture, quick)]
 
     def locate(self, image: np.ndarray, quick: bool = False) -> list[np.ndarray]:
         """The landmarks of the faces that `find` gives."""
-        found = [
-            Proposal(landmarks + corner, confidence)
-            for corner, part in _sections(self._prepare(image))
-            for landmarks, confidence in (self._search(part, _WEBCAM) if quick else self._search_fully(part))
+        return [face.landmarks for face in self._everywhere(Picture(image), quick)]
+
+    def find_new(
+        self, image: np.ndarray, parts: Iterable[Box], smallest: float, known: Sequence[Face]
+    ) -> list[Face]:
+        """The upright faces of `smallest` pixels or more in some parts of a frame, but for those `known`."""
+        picture, taken = Picture(image), [extent(face.landmarks) for face in known]
+        parts = (part for part in parts if min(part[2:]) >= _FEWEST_PIXELS)
+        proposals = (each for part in parts for each in self._proposals(picture, part, smallest))
+        new = [each for each in proposals if _apart(extent(each.landmarks), taken)]
+        found = _distinct(self._confirmed(picture, new))
+        return [self._cut(picture, face) for face in found if _apart(extent(face.landmarks), taken)]
+
+    def follow(self, image: np.ndarray, expected: Sequence[np.ndarray]) -> list[Face | None]:
+        """For the landmarks of each face that a frame is `expected` to show, the face near them, if any."""
+        picture = Picture(image)
+        nearest = [self._near(picture, landmarks) for landmarks in expected]
+        # A face that two have found belongs to the one who expected it there.
+        claims = {
+            place: Proposal(face.landmarks, -_distance(face.landmarks, expected[place]))
+            for place, face in enumerate(nearest)
+            if face
+        }
+        kept = {id(claim) for claim in _distinct(claims.values())}
+        return [
+            self._cut(picture, face) if face and id(claims[place]) in kept else None
+            for place, face in enumerate(nearest)
         ]
-        return sorted((face.landmarks for face in _distinct(found)), key=lambda points: -extent(points)[1])
 
-    def follow(self, image: np.ndarray, boxes: Sequence[Box]) -> list[Face | None]:
-        """For each box of the previous video frame, the face that is now near it, if any."""
-        prepared = self._prepare(image)
-        nearest = [self._near(prepared, box) for box in boxes]
-        kept = {id(face) for face in _distinct(face for face in nearest if face)}
-        return [cut_face(image, face.landmarks) if face and id(face) in kept else None for face in nearest]
+    def _everywhere(self, picture: Picture, quick: bool) -> list[Proposal]:
+        if min(picture.box[2:]) < _FEWEST_PIXELS:
+            return []
+        found: list[Proposal] = []
+        for part in picture.sections():
+            found += self._search(picture, part, WEBCAM) if quick else self._search_fully(picture, part)
+        return sorted(_distinct(found), key=lambda face: -face.side)
 
-    def _search_fully(self, image: np.ndarray) -> list[Proposal]:
-        found = self._search(image, _GROUP, pixels=_USUAL_PIXELS)
-        if len(_distinct(found)) > 1:  # A group may have small faces, and heads that lean.
-            found += self._search_surely(image, _WEBCAM, _TILTS)
-        for share, angles in ((_WEBCAM, _TILTS), (_TURNED, _TURNS), (_DISTANT, (0,))):
-            if any(face.confidence >= self._sure for face in found):
-                break
-            found += self._search_surely(image, share, angles)
-        return found or self._search_centre(image)
-
-    def _search_centre(self, image: np.ndarray) -> list[Proposal]:
-        """The last resort, for a face that nothing proposed: most photos of one person are framed alike."""
-        size = np.array(image.shape[1::-1])
-        sides = [side for side in size.min() * np.array([0.4, 0.6, 0.9]) if side >= _FEWEST_PIXELS]
-        found = self._confirmed(image, (typical_landmarks(size / 2, side) for side in sides))
-        return [face for face in found if face.confidence >= self._sure]
-
-    def _search_surely(self, image: np.ndarray, share: float, angles: Sequence[int]) -> list[Proposal]:
-        found = (face for angle in angles for face in self._search(image, share, angle))
-        return [face for face in found if face.confidence >= self._sure]
+    def _search_fully(self, picture: Picture, part: Box) -> list[Proposal]:
+        proposals = self._proposals(picture, part, _smallest(part, _GROUP))
+        found = _distinct(self._confirmed(picture, proposals))
+        found = _distinct(found + self._second_thoughts(picture, part, proposals, found))
+        sure = [face for face in found if face.confidence >= self._sure]
+        # Where a face lies on its side or its head, so does the photo.
+        turn = 90 * round(sure[0].angle / 90) if sure else 0
+        if turn:
+            found = _distinct(found + self._search(picture, part, _GROUP, turn))
+        # Where faces are nearly too small for the search, a crowd goes on into the distance.
+        limit = _smallest(part, _GROUP)
+        if limit > 1.4 * _SMALL_PIXELS and sum(face.side < 1.4 * limit for face in found) > 1:
+            found += self._search(picture, part, _GROUP / 2, turn, found)
+        return found
 
     def _search(
-        self, image: np.ndarray, share: float, angle: int = 0, pixels: int = _FEWEST_PIXELS
+        self, picture: Picture, part: Box, share: float, angle: float = 0, known: Iterable[Proposal] = ()
     ) -> list[Proposal]:
-        smallest = max(share * np.sqrt(image.shape[0] * image.shape[1]), pixels)
-        view, matrix = _overview(image, self._window / smallest, angle)
-        return self._confirmed(image, (transform_back(points, matrix) for points in self._propose(view)))
+        taken = [extent(face.landmarks) for face in known]
+        proposals = self._proposals(picture, part, _smallest(part, share), angle)
+        return self._confirmed(picture, [each for each in proposals if _apart(extent(each.landmarks), taken)])
 
-    def _near(self, image: np.ndarray, box: Box) -> Proposal | None:
-        x, y, width, height = box
-        centre, side = np.array([x + width / 2, y + height / 2]), max(width, height, _FEWEST_PIXELS)
-        found = self._confirmed(image, [typical_landmarks(centre, side)])
-        if not found or found[0].confidence < self._sure:
-            left, top = np.maximum(centre - 1.25 * side, 0).astype(int)
-            right, bottom = np.maximum(centre + 1.25 * side, 0).astype(int)
-            part = image[top:bottom, left:right]
-            around = self._search(part, 0, pixels=int(0.6 * side)) if part.size else []
-            found += [Proposal(points + np.array([left, top]), confidence) for points, confidence in around]
-        return min(
-            _distinct(found), key=lambda face: np.hypot(*extent(face.landmarks)[0] - centre), default=None
+    def _glance(self, picture: Picture, part: Box, share: float, angles: Iterable[int]) -> list[Proposal]:
+        """The sure faces at the first of these `angles` that shows any."""
+        searches = (self._only_sure(self._search(picture, part, share, angle)) for angle in angles)
+        return next(filter(None, searches), [])
+
+    def _near(self, picture: Picture, landmarks: np.ndarray) -> Proposal | None:
+        centre, side = extent(landmarks)
+        part = picture.around(centre, 1.5 * side)
+        if min(part[2:]) < _FEWEST_PIXELS:
+            return None
+        # An average face, as in a search: a wrong shape would be handed on from frame to frame.
+        expected = Proposal(transform(LANDMARKS, similarity(LANDMARKS, landmarks)), _GUESS)
+        found = self._confirmed(picture, [expected])
+        if not self._only_sure(found):
+            found += self._confirmed(picture, self._proposals(picture, part, 0.7 * side, expected.angle))
+        return min(_distinct(found), key=lambda face: _distance(face.landmarks, landmarks), default=None)
+
+    def _proposals(self, picture: Picture, part: Box, smallest: float, angle: float = 0) -> list[Proposal]:
+        view, matrix = picture.overview(part, self._window / smallest, angle, self._border)
+        found = (Proposal(transform_back(points, matrix), prior) for points, prior in self._propose(view))
+        return [each for each in found if each.side >= 0.85 * _FEWEST_PIXELS]  # It is rough as yet.
+
+    def _confirmed(self, picture: Picture, proposals: Iterable[Proposal]) -> list[Proposal]:
+        # The smallest needs the sharpest decoding, which then serves the rest.
+        judged = (self._judged(picture, each) for each in sorted(proposals, key=lambda each: each.side))
+        return [face for face in judged if face.confidence >= self._plausible and face.side >= _FEWEST_PIXELS]
+
+    def _only_sure(self, found: Iterable[Proposal]) -> list[Proposal]:
+        return [face for face in found if face.confidence >= self._sure]
+
+    def _refined(self, picture: Picture, rough: Proposal) -> Proposal:
+        image, back = picture.head(rough.landmarks)
+        landmarks, confidence = self.refine(image, transform_back(rough.landmarks, back))
+        return Proposal(transform(landmarks, back), confidence)
+
+    def _cut(self, picture: Picture, found: Proposal) -> Face:
+        centre, side = extent(found.landmarks)
+        image, back = picture.head(found.landmarks)
+        return replace(
+            cut_face(image, transform_back(found.landmarks, back)),
+            box=picture.around(centre, side / 2),
+            landmarks=found.landmarks,
+            certainty=(found.confidence - self._plausible) / (self._sure - self._plausible),
         )
 
-    def _confirmed(self, image: np.ndarray, proposals: Iterable[np.ndarray]) -> list[Proposal]:
-        refined = (self._settled(image, landmarks) for landmarks in proposals)
-        return [face for face in refined if face.confidence >= self._plausible]
-
-    def _settled(self, image: np.ndarray, start: np.ndarray) -> Proposal:
-        face = Proposal(*self.refine(image, start))
-        if face.confidence >= self._plausible and abs(angle_of(similarity(start, face.landmarks))) > 20:
-            return Proposal(*self.refine(image, face.landmarks))  # It came far, and may not have arrived.
-        return face
-
-    def _prepare(self, image: np.ndarray) -> np.ndarray:
-        return image
+    @abstractmethod
+    def _propose(self, view: np.ndarray) -> list[tuple[np.ndarray, float]]:
+        """Rough landmarks of whatever may be an upright face, each with a confidence."""
 
     @abstractmethod
-    def _propose(self, view: np.ndarray) -> list[np.ndarray]:
-        """Rough landmarks of whatever may be an upright face."""
+    def _judged(self, picture: Picture, proposal: Proposal) -> Proposal:
+        """With exact landmarks, and the confidence of the proposal and of a close look together."""
+
+    @abstractmethod
+    def _second_thoughts(
+        self, picture: Picture, part: Box, proposals: list[Proposal], found: list[Proposal]
+    ) -> list[Proposal]:
+        """What the upright search missed or took the wrong way up, as far as cheap cues tell."""
 
     @abstractmethod
     def refine(self, image: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
@@ -134,24 +200,71 @@ class Finder(ABC):
 
 
 class CascadeFinder(Finder):
-    """The built-in finder: a Haar cascade proposes, and the aligner confirms."""
+    """The built-in finder: a Haar cascade proposes, and the aligner confirms. Confidences are log odds."""
 
     # Above even odds, as a search meets far more things than faces.
-    _window, _plausible, _sure = 20, 1.6, 3.2
+    _plausible, _sure = 1.0, 3.2
+    _window, _border = 21, 12
+    _HOPELESS = -2.0  # below which a second try finds no face either
+    _BEYOND_HELP = -4.0  # ... and no number of the cascade's hits makes up for it
+    _EVEN_HITS, _SAY = 3.5, 2  # So many hits on a close-up leave the odds as they are; their weight.
+    _PATCHES = 6  # of skin that get a closer look, at about 2 ms each
+    _SKIN_VIEW = 480  # pixels: it shows as a patch a face that is half the size of the smallest searched for
 
     def __init__(self, aligner: Aligner) -> None:
         self._aligner = aligner
 
-    def _prepare(self, image: np.ndarray) -> np.ndarray:
-        return grey(image)
+    def _propose(self, view: np.ndarray) -> list[tuple[np.ndarray, float]]:
+        return [(landmarks, _GUESS) for landmarks in haar_proposals(grey(view))]
 
-    def _propose(self, view: np.ndarray) -> list[np.ndarray]:
-        return haar_proposals(view)
+    def _judged(self, picture: Picture, proposal: Proposal) -> Proposal:
+        face = self._refined(picture, proposal)
+        swing = angle_of(similarity(proposal.landmarks, face.landmarks))
+        if face.confidence >= self._plausible and abs(swing) > 20:  # It came far, and may not have arrived.
+            face = self._refined(picture, face)
+        if not self._BEYOND_HELP < face.confidence < self._sure:
+            return face
+        # The aligner doubts small and soft faces. The cascade fires all around a face that is set upright.
+        close_up = grey(picture.view(similarity(face.landmarks, framed(72, face=48)), (72, 72)))
+        hits = len(_cascade().detectMultiScale(close_up, 1.1, 0, minSize=(42, 42)))
+        odds = self._SAY * math.log((1 + hits) / (1 + self._EVEN_HITS))
+        return Proposal(face.landmarks, face.confidence + odds)
+
+    def _second_thoughts(
+        self, picture: Picture, part: Box, proposals: list[Proposal], found: list[Proposal]
+    ) -> list[Proposal]:
+        if self._only_sure(found):  # In a group, heads lean towards each other.
+            tilts = _TILTS if len(found) > 1 else ()
+            return self._only_sure(
+                face for by in tilts for face in self._search(picture, part, WEBCAM, by, found)
+            )
+        return (
+            self._glance(picture, part, _PORTRAIT, _TURNS + _TILTS)
+            or self._on_skin(picture, part)
+            or ([] if found else self._in_the_middle(picture, part))
+        )
+
+    def _on_skin(self, picture: Picture, part: Box) -> list[Proposal]:
+        """Faces that are too small for a glance and turned, or too small for the search."""
+        zoom = min(self._SKIN_VIEW / side_of(part), 0.5)
+        view, matrix = picture.overview(part, zoom, 0, 0)
+        found = []
+        for centre, side in skin_patches(view)[: self._PATCHES] if view.ndim == 3 else ():
+            patch = picture.around(transform_back(centre, matrix), 1.1 * side / zoom)
+            if min(patch[2:]) >= 1.5 * _SMALL_PIXELS:
+                found += self._glance(picture, patch, 1 / 3, (0, *_TURNS))
+        return found
+
+    def _in_the_middle(self, picture: Picture, part: Box) -> list[Proposal]:
+        """The last resort, for a face that nothing proposed: most photos of one person are framed alike."""
+        sides = [side for side in min(part[2:]) * np.array([0.4, 0.6, 0.9]) if side >= _FEWEST_PIXELS]
+        guesses = (Proposal(typical_landmarks(middle(part), side), _GUESS) for side in sides)
+        return self._only_sure(self._confirmed(picture, guesses))
 
     def refine(self, image: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
         image = grey(image)
         landmarks, confidence = self._aligner.refine(image, landmarks)
-        if _HOPELESS < confidence < self._sure:  # It may have started too far away to arrive.
+        if self._HOPELESS < confidence < self._sure:  # It may have started too far away to arrive.
             return self._aligner.refine(image, landmarks)
         return landmarks, confidence
 
@@ -159,37 +272,96 @@ class CascadeFinder(Finder):
 class YuNetFinder(Finder):
     """The finder that comes with the downloaded networks. It also sees faces in profile."""
 
-    _window, _plausible, _sure = 20, 0.8, 0.88
+    _plausible, _sure = 0.62, 0.88
+    _window, _border = 18, 0
+    _WORTH_A_LOOK = 0.4  # A weaker proposal is no upright face, though it may be a turned one.
+    _UPRIGHT = 0.92  # No turned face gets this.
+    _DOUBTS = 3  # unsure faces that are tried in every turn, at 2 ms each
+    _CLEARLY = 0.08  # more confident, for a turn of a face that also passes upright
+    _LARGEST = 300  # pixels: it was trained on no larger face
+    _SETTLED_DEGREES = 5, 2, 2, 2, 2  # of tilt, for each look to be the last. Mostly the first is.
+    _FRONTAL, _DISTINCT_PIXELS = 0.3, 40  # The aligner knows faces up to this yaw, and from this size.
 
     def __init__(self, path: str | Path, aligner: Aligner | None = None) -> None:
         """The `aligner` gives a second opinion where YuNet is unsure, as it is of dogs and monkeys."""
         self._yunet, self._aligner = YuNet(path), aligner
 
-    def _settled(self, image: np.ndarray, start: np.ndarray) -> Proposal:
-        face = super()._settled(image, start)
-        unsure = self._plausible <= face.confidence < self._sure
-        return Proposal(face.landmarks, 0.0) if unsure and self._refuted(image, face.landmarks) else face
+    def _propose(self, view: np.ndarray) -> list[tuple[np.ndarray, float]]:
+        found = self._yunet.detect(view)
+        if min(view.shape[:2]) > 1.5 * self._LARGEST:
+            smaller = cv2.resize(view, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+            again = ((4 * points + 1.5, confidence) for points, confidence in self._yunet.detect(smaller))
+            return list(_distinct(Proposal(*each) for each in (*found, *again)))
+        return found
 
-    def _refuted(self, image: np.ndarray, landmarks: np.ndarray) -> bool:
-        face = cut_face(image, landmarks)
-        if not self._aligner or abs(face.yaw) > _FRONTAL or max(face.box[2:]) < _USUAL_PIXELS:
+    def _judged(self, picture: Picture, proposal: Proposal) -> Proposal:
+        if _GUESS < proposal.confidence < self._WORTH_A_LOOK:
+            return proposal
+        landmarks, confidence = self._refined(picture, proposal)
+        if confidence < self._sure:  # Either look alone is often wrong about a blur.
+            confidence = min((confidence + (proposal.confidence or confidence)) / 2, self._sure - 0.01)
+        face = Proposal(landmarks, confidence)
+        unsure = self._plausible <= confidence < self._sure
+        return Proposal(landmarks, 0.0) if unsure and self._refuted(picture, face) else face
+
+    def _refuted(self, picture: Picture, found: Proposal) -> bool:
+        if not self._aligner or found.side < self._DISTINCT_PIXELS:
             return False
-        return self._aligner.refine(grey(face.portrait), LANDMARKS)[1] < 0
+        face = self._cut(picture, found)
+        return abs(face.yaw) <= self._FRONTAL and self._aligner.refine(grey(face.portrait), LANDMARKS)[1] < 0
 
-    def _propose(self, view: np.ndarray) -> list[np.ndarray]:
-        return [landmarks for landmarks, _ in self._yunet.detect(view)]
+    def _second_thoughts(
+        self, picture: Picture, part: Box, proposals: list[Proposal], found: list[Proposal]
+    ) -> list[Proposal]:
+        """YuNet takes most turned faces for upright ones, with less confidence."""
+        upright = [extent(face.landmarks) for face in found if face.confidence >= self._UPRIGHT]
+        large = _smallest(part, WEBCAM if upright else _GROUP)
+        doubts = [
+            each for each in proposals if each.side >= large and _apart(extent(each.landmarks), upright)
+        ]
+        doubts.sort(key=lambda each: -each.confidence * each.side)
+        righted = []
+        for doubt in doubts[: self._DOUBTS]:
+            place = [extent(doubt.landmarks)]
+            as_it_is = next(
+                (face.confidence for face in found if not _apart(extent(face.landmarks), place)), 0
+            )
+            face = self._best_turn(picture, doubt)
+            if (
+                face.confidence >= max(self._sure, as_it_is)
+                or 0 < as_it_is <= face.confidence - self._CLEARLY
+            ):
+                righted.append(face)
+            elif as_it_is >= self._sure:  # The photo is the right way up.
+                break
+        return righted if righted or found else self._glance(picture, part, _PORTRAIT, _TURNS)
+
+    def _best_turn(self, picture: Picture, doubt: Proposal) -> Proposal:
+        centre, side = extent(doubt.landmarks)
+        start = typical_landmarks(centre, 1.15 * side)  # Landmarks on a turned face lie too close together.
+        image, back = picture.head(start, _SMALL_PIXELS)
+        turns = (turned(transform_back(start, back), angle) for angle in (*_TURNS, -45, 45))
+        glimpses = [Proposal(*self._yunet.glimpse(image, each)) for each in turns]
+        promising = [
+            each for each in glimpses if each.confidence >= max(self._plausible, doubt.confidence - 0.1)
+        ]
+        judged = (self._judged(picture, Proposal(transform(points, back), _GUESS)) for points, _ in promising)
+        # A tilted start may only lead back to the upright face.
+        others = (face for face in judged if abs(face.angle - doubt.angle) > 20)
+        return max(others, key=lambda face: face.confidence, default=Proposal(start, 0.0))
 
     def refine(self, image: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
-        looks = []
-        for _ in range(5):
-            found, confidence = self._yunet.refine(image, landmarks)
-            if not confidence:
-                return found, confidence
-            # YuNet reports only a third of a tilt, so turn further than it says.
-            landmarks = turned(found, angle_of(similarity(landmarks, found)))
-            looks.append((landmarks, confidence))
-        points, confidences = zip(*looks[2:], strict=True)  # One look alone is off by a pixel or two.
-        return np.mean(points, axis=0), float(np.mean(confidences))
+        best = landmarks, 0.0
+        for settled in self._SETTLED_DEGREES:
+            found, confidence = self._yunet.look(image, landmarks)
+            if confidence <= best[1] - 0.02:  # The last turn made it worse, by more than chance.
+                break
+            tilt = angle_of(similarity(landmarks, found))
+            landmarks = turned(found, tilt)  # YuNet reports only a third of a tilt, so turn further.
+            best = landmarks, max(confidence, best[1])
+            if abs(tilt) < settled:
+                break
+        return best
 
 
 def _load_cascade() -> cv2.CascadeClassifier:
@@ -208,48 +380,41 @@ _cascade = PerThread(_load_cascade)
 
 def haar_proposals(view: np.ndarray) -> list[np.ndarray]:
     """Rough landmarks for each box that the Haar cascade finds in a grey image."""
-    hits = _cascade().detectMultiScale(view, scaleFactor=1.2, minNeighbors=0)
+    # OpenCV tries every other pixel for small faces, but every pixel from twice their size, which takes
+    # most of its time. So it is given one octave at a time, until the view is too small for that to matter.
+    hits, zoom, octave = [], 1.0, _SCALE_STEP**4
+    while True:
+        last = view.size < _LAST_OCTAVES
+        found = _cascade().detectMultiScale(view, _SCALE_STEP, 0, maxSize=(0, 0) if last else (39, 39))
+        hits += [tuple(np.multiply(hit, zoom).round().astype(int)) for hit in found]
+        if last or min(view.shape) < 20 * octave:
+            break
+        view, zoom = cv2.resize(view, None, fx=1 / octave, fy=1 / octave), zoom * octave
     # Grouping drops a lone hit, so each is given twice: the aligner's check is the better judge.
-    boxes, _ = cv2.groupRectangles([tuple(hit) for hit in hits] * 2, groupThreshold=1)
+    boxes, _ = cv2.groupRectangles(hits * 2, groupThreshold=1)
     return [typical_landmarks(np.array([x + 0.5 * w, y + 0.535 * h]), 0.91 * w) for x, y, w, h in boxes]
 
 
-def _sections(image: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The image itself, or a long strip in parts that overlap by its breadth, each with its corner."""
-    breadth, length = sorted(image.shape[:2])
-    if breadth < _FEWEST_PIXELS and length > _MOST_ASPECT * _FEWEST_PIXELS:
-        return  # No face fits in, and the parts would be thousands.
-    size, along = min(_MOST_ASPECT * breadth, _LONGEST), int(image.shape[0] > image.shape[1])
-    for start in range(0, max(length - breadth, 1), size - breadth):
-        part = image[start : start + size] if along else image[:, start : start + size]
-        yield np.roll([start, 0], along), part
+def _smallest(part: Box, share: float) -> float:
+    return max(share * side_of(part), _SMALL_PIXELS)
 
 
-def _cut(image: np.ndarray, landmarks: np.ndarray) -> Face:
-    """From as much of the image around the face as can be warped."""
-    centre = extent(landmarks)[0].astype(int)
-    left, top = np.clip(
-        centre - _LONGEST // 2, 0, np.maximum(np.array(image.shape[1::-1]) - _LONGEST, 0)
-    ).tolist()
-    face = cut_face(image[top : top + _LONGEST, left : left + _LONGEST], landmarks - (left, top))
-    return replace(face, box=(face.box[0] + left, face.box[1] + top, *face.box[2:]))
+def _distance(one: np.ndarray, other: np.ndarray) -> float:
+    return float(np.hypot(*(one - other).mean(axis=0)))
 
 
-def _overview(image: np.ndarray, zoom: float, angle: int) -> tuple[np.ndarray, np.ndarray]:
-    """The whole image zoomed and turned, with a border for faces that its edge cuts, and the map to it."""
-    size = np.array(image.shape[1::-1])
-    matrix = cv2.getRotationMatrix2D((0, 0), angle, zoom)
-    span = np.abs(matrix[:, :2]) @ size
-    span += 2 * min(0.15 * span.min(), 12) + 1
-    matrix[:, 2] = (span - matrix[:, :2] @ size) / 2
-    return warp(image, matrix, (int(span[0]), int(span[1]))), matrix
+def _apart(place: tuple[np.ndarray, float], others: Iterable[tuple[np.ndarray, float]]) -> bool:
+    """Whether a face with this `extent` is none of the others."""
+    centre, side = place
+    return all(math.dist(centre, other) > max(side, size) / 2 for other, size in others)
 
 
 def _distinct(found: Iterable[Proposal]) -> list[Proposal]:
-    """Of detections that cover one face, the most confident."""
-    kept: list[tuple[Proposal, np.ndarray, float]] = []
+    """Of proposals that cover one face, the most confident."""
+    kept: list[Proposal] = []
+    places: list[tuple[np.ndarray, float]] = []
     for face in sorted(found, key=lambda face: -face.confidence):
-        centre, side = extent(face.landmarks)
-        if all(np.hypot(*centre - other) > max(side, size) / 2 for _, other, size in kept):
-            kept.append((face, centre, side))
-    return [face for face, _, _ in kept]
+        if _apart(place := extent(face.landmarks), places):
+            kept.append(face)
+            places.append(place)
+    return kept

@@ -1,12 +1,13 @@
 """The portrait: the one upright crop of a face that is stored, and that every front-end reads."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from identity_app.face.frontal import yaw_of
-from identity_app.face.geometry import similarity, transform, warp, zoom_of
+from identity_app.face.geometry import similarity, transform, warp
 
 Box = tuple[int, int, int, int]
 """(x, y, width, height) in pixels."""
@@ -27,6 +28,11 @@ CENTRE = np.array([95.5, 108.0])
 INNER = np.s_[76:148, 64:128]
 """Brows to lips, with no background."""
 
+# A search asks for thousands of extents. The map from a portrait is linear in the landmarks, so it is tabled.
+_MAPS = [similarity(LANDMARKS, unit.reshape(LANDMARKS.shape)) for unit in np.eye(LANDMARKS.size)]
+_EXTENT = np.array([[*transform(CENTRE, each), *each[0, :2]] for each in _MAPS]).T
+_DROP = np.array([-1, -1, 0, 1, 1])  # from the eyes to the mouth
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
@@ -34,6 +40,10 @@ class Face:
     portrait: np.ndarray
     yaw: float = 0.0
     """How far the head is turned to the image's right, about in radians."""
+    landmarks: np.ndarray = field(default_factory=LANDMARKS.copy)
+    """In the image that it was found in."""
+    certainty: float = 1.0
+    """That it is a face: 0 where the finder only just accepts it, and 1 or more where it is sure."""
 
 
 def cut_face(image: np.ndarray, landmarks: np.ndarray) -> Face:
@@ -43,13 +53,16 @@ def cut_face(image: np.ndarray, landmarks: np.ndarray) -> Face:
     (left, top), (right, bottom) = corners.round().astype(int).tolist()
     matrix = similarity(landmarks, LANDMARKS)
     portrait = warp(image, matrix, (PORTRAIT_SIZE, PORTRAIT_SIZE))
-    return Face((left, top, right - left, bottom - top), portrait, yaw_of(transform(landmarks, matrix)))
+    yaw = yaw_of(transform(landmarks, matrix))
+    return Face((left, top, right - left, bottom - top), portrait, yaw, landmarks)
 
 
 def extent(landmarks: np.ndarray) -> tuple[np.ndarray, float]:
     """The centre and the side of the box of the face with these landmarks."""
-    to_image = similarity(LANDMARKS, landmarks)
-    return transform(CENTRE, to_image), FACE_SIZE * zoom_of(to_image)
+    x, y, across, down = (_EXTENT @ landmarks.ravel()).tolist()
+    # In profile the landmarks draw together sideways, but the eyes stay as far from the mouth.
+    height = math.hypot(*_DROP @ landmarks) / (_DROP @ LANDMARKS)[1]
+    return np.array([x, y]), FACE_SIZE * max(math.hypot(across, down), 0.9 * height)
 
 
 def typical_landmarks(centre: np.ndarray, side: float) -> np.ndarray:

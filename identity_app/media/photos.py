@@ -4,10 +4,10 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from functools import cache
-from typing import BinaryIO
+from functools import cache, partial
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -15,15 +15,20 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from identity_app.errors import UserError
 from identity_app.media import jpeg, raw
 from identity_app.media.files import AnyPath, open_file
+from identity_app.media.large_photo import LargePhoto
+
+T = TypeVar("T")
 
 MAX_PIXELS = 210_000_000  # Phones go up to 200 megapixels.
 TOO_LARGE = f"The picture has more than {MAX_PIXELS // 10**6} megapixels. Crop it, or save it smaller."
 MOST_FRAMES = 60  # Several a second of a usual animation, and a bound on the search of a long one.
+_FIRST_PIXELS = 1_500_000  # of a large photo: enough for the search, and for the portraits of most faces
 _STRIP_PIXELS = 500_000
 _DAMAGED = "The photo is damaged or cut short. Copy or save it again."
 _NO_MEMORY = "There is not enough memory for this photo. Close other programs, or save it smaller."
 # Pillow's readers raise whatever their parsing runs into.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
+_JPEGS = ("JPEG", "MPO")
 _JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 _PHOTO = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|.{4}ftyp(heic|heix|mif1|avif)", re.DOTALL)
 
@@ -39,7 +44,7 @@ Image.core.set_block_size(2**28)
 
 def read_photo(path: AnyPath) -> np.ndarray | None:
     """The photo, or its first page or frame; None if the file is no kind of photo."""
-    with closing(_read(path, every_page=False)) as pages:
+    with closing(_read(path, _as_array, every_page=False)) as pages:
         return next(pages, None)
 
 
@@ -48,7 +53,12 @@ def read_pages(path: AnyPath) -> Iterator[np.ndarray]:
 
     A file that is no kind of photo has none. Thumbnails, masks, depth maps and a second view are no pages.
     """
-    return _read(path, every_page=True)
+    return _read(path, _as_array, every_page=True)
+
+
+def open_pages(path: AnyPath) -> Iterator[np.ndarray | LargePhoto]:
+    """As `read_pages`, for a search: a large page is decoded only as finely as it is looked at."""
+    return _read(path, _as_needed, every_page=True)
 
 
 def to_jpeg(image: np.ndarray) -> bytes:
@@ -61,7 +71,9 @@ def from_jpeg(data: bytes) -> np.ndarray:
     return _rgb(Image.open(io.BytesIO(data), formats=["JPEG"]))
 
 
-def _read(path: AnyPath, every_page: bool) -> Generator[np.ndarray, None, None]:
+def _read(
+    path: AnyPath, decode: Callable[[Image.Image, BinaryIO], T], every_page: bool
+) -> Generator[T | np.ndarray, None, None]:
     _support_heif()
     with open_file(path) as file:
         try:
@@ -72,10 +84,7 @@ def _read(path: AnyPath, every_page: bool) -> Generator[np.ndarray, None, None]:
                 yield raw.develop(file, MAX_PIXELS)
                 return
             with Image.open(file, formats=_FORMATS) as image:
-                if image.format in ("JPEG", "MPO"):
-                    yield upright(_whole_jpeg(image, file))
-                else:
-                    yield from _pages(image, every_page)
+                yield from _pages(image, lambda page: decode(page, file), every_page)
         except UnidentifiedImageError as error:
             if _PHOTO.match(head):  # The reader of videos would take a tile or a thumbnail of it.
                 raise UserError(_DAMAGED) from error
@@ -87,18 +96,45 @@ def _read(path: AnyPath, every_page: bool) -> Generator[np.ndarray, None, None]:
             raise UserError(_DAMAGED) from error
 
 
-def _whole_jpeg(image: Image.Image, file: BinaryIO) -> Image.Image:
+def _as_array(image: Image.Image, file: BinaryIO) -> np.ndarray:
     try:
         image.load()
     except OSError:
+        if image.format not in _JPEGS:
+            raise
         file.seek(0)
-        return jpeg.completed(file.read())
-    return image
+        image = jpeg.completed(file.read())
+    return upright(image)
 
 
-def _pages(image: Image.Image, every_page: bool) -> Iterator[np.ndarray]:
-    if not getattr(image, "is_animated", False) and not _is_thumbnail(image):
-        yield upright(image)
+def _as_needed(image: Image.Image, file: BinaryIO) -> np.ndarray | LargePhoto:
+    pixels = image.width * image.height
+    if pixels < _FIRST_PIXELS or image.mode not in ("RGB", "L") or image.has_transparency_data:
+        return _as_array(image, file)
+    if image.format not in _JPEGS:
+        return LargePhoto(_turned(image), image.size)
+    file.seek(0)
+    data = file.read()
+    try:
+        first, step = _reduced_jpeg(data, (_FIRST_PIXELS / pixels) ** 0.5)
+    except OSError:
+        return _as_array(image, file)
+    as_stored = first.size == (-(-image.width // step), -(-image.height // step))
+    size = image.size if as_stored else (image.height, image.width)
+    return LargePhoto(first, size, step, partial(_reduced_jpeg, data))
+
+
+def _reduced_jpeg(data: bytes, zoom: float) -> tuple[Image.Image, int]:
+    """Upright, at `zoom` times its size or more, and the step by which the decoder reduced it."""
+    image = Image.open(io.BytesIO(data), formats=["JPEG"])
+    width = image.width
+    drafted = image.draft(None, (max(int(width * zoom), 1), max(int(image.height * zoom), 1)))
+    return _turned(image), round(width / drafted[1][2]) if drafted else 1
+
+
+def _pages(image: Image.Image, decode: Callable[[Image.Image], T], every_page: bool) -> Iterator[T]:
+    if image.format in _JPEGS or not (getattr(image, "is_animated", False) or _is_thumbnail(image)):
+        yield decode(image)
         return
     damage, found = None, False
     for number in _page_numbers(image):
@@ -108,7 +144,7 @@ def _pages(image: Image.Image, every_page: bool) -> Iterator[np.ndarray]:
                 continue
             if image.width * image.height > MAX_PIXELS:
                 raise UserError(TOO_LARGE)
-            page = upright(image.copy())  # The next frame is drawn over this one, so it must stay as it is.
+            page = decode(image.copy())  # The next frame is drawn over this one, so it must stay as it is.
         except _DAMAGE as error:  # A damaged page costs only itself.
             damage = error
             continue
@@ -143,11 +179,15 @@ def _is_thumbnail(image: Image.Image) -> bool:
 
 
 def upright(image: Image.Image) -> np.ndarray:
+    return _rgb(_turned(image))
+
+
+def _turned(image: Image.Image) -> Image.Image:
     image.load()
     # It turns the pixels first, and then fails to write back a tag that a camera mistyped.
     with suppress(TypeError, AttributeError, struct.error, SyntaxError):
         ImageOps.exif_transpose(image, in_place=True)
-    return _rgb(image)
+    return image
 
 
 def _rgb(image: Image.Image) -> np.ndarray:

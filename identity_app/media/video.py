@@ -12,6 +12,7 @@ from identity_app.media.files import AnyPath
 from identity_app.media.photos import MAX_PIXELS
 
 _USUAL_RATE = 25  # Frames a second, where a file has no stamps and does not say.
+_SPARE_FRAMES = 4  # Of so many, encoders make at least one that others are decoded from.
 _ROUNDING_SECONDS = 0.001  # Matroska's stamps are no finer.
 _WIDEST_PIXEL = 4  # No camera's are more than twice as wide as high: a tag beyond this is damage.
 # FFmpeg's numbers for colour spaces. Its scaler takes BT.709, unspecified, FCC, BT.601, 240M and BT.2020.
@@ -47,12 +48,14 @@ def frames(path: AnyPath, every: float = 0) -> Iterator[Frame]:
             return
         film.thread_type = "AUTO"
         film.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-        if keys_suffice:
-            film.codec_context.skip_frame = "NONKEY"
         pixel_width = float(film.sample_aspect_ratio or 1)
         if not 1 / _WIDEST_PIXEL <= pixel_width <= _WIDEST_PIXEL:
             pixel_width = 1
         step = 1 / float(film.guessed_rate or _USUAL_RATE)
+        if keys_suffice:
+            film.codec_context.skip_frame = "NONKEY"
+        elif container.duration and every * float(film.average_rate or 0) >= _SPARE_FRAMES:
+            film.codec_context.skip_frame = "NONREF"  # Not without stamps: then frames must be counted.
         time, due = -step, 0.0
         for frame in decoded(container, film):
             time = max(time + step if frame.time is None else frame.time, 0.0)

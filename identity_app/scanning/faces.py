@@ -1,79 +1,125 @@
 """The faces in a photo or a video."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from identity_app.face.portrait import Face
+from identity_app.face.finders import Finder
+from identity_app.face.picture import Reducible
+from identity_app.face.portrait import Box, Face
 from identity_app.face.quality import advice
 from identity_app.media.files import AnyPath
 from identity_app.models.installed import finder_for
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import recordings
 from identity_app.progress import Progress
-from identity_app.scanning.appearance import Detection, Span, joined
-from identity_app.scanning.grouping import group
+from identity_app.scanning.appearance import Appearance, Detection, joined
+from identity_app.scanning.presence import Cast, Presence, Shot
+from identity_app.scanning.takes import Takes, merit
+from identity_app.scanning.tracking import Tracker, covered
 
-When = TypeVar("When")
+LOOK_SECONDS = 0.2  # A walking face moves about its own width in this time.
+_SMALLEST = 1 / 30  # of a frame's side: 32 pixels in 720p
+_REMEMBERED = 4  # frames, which reach back to the last search
+_GAP_SECONDS = 1.0  # Who is back sooner has only looked away.
+# A face that is seen for less time is a blur or a false find: if the finder was sure of it, and if not.
+_BRIEF_SECONDS, _DOUBTFUL_SECONDS = 0.3, 1.0
 
-FRAME_SECONDS = 0.5
-MOST_FRAMES = 120
-PORTRAITS_PER_FACE = 8  # More from one sitting add next to nothing.
-WITHIN_A_FILE = 5  # a lenient strictness: one file holds few people, and each of them many times
+
+class _Frame(NamedTuple):
+    start: float
+    end: float
+    image: np.ndarray
+    boxes: list[Box]  # of the faces that are known in it
 
 
-def detection_of(faces: Sequence[Face], spans: tuple[Span, ...] = ()) -> Detection:
-    """One person's face, in one or more frames."""
-    portraits = tuple(face.portrait for face in faces)
+def detection_of(faces: Sequence[Face]) -> Detection:
+    """One person's face, in one or more looks."""
     fewest = min((advice(face) for face in faces), key=len)
-    return Detection("face", portraits, faces[0].box, spans, tuple(fewest))
+    return Detection("face", tuple(face.portrait for face in faces), faces[0].box, advice=tuple(fewest))
 
 
-def faces_in_photo(pages: Iterable[np.ndarray], recogniser: Recogniser) -> list[Detection]:
+def faces_in_photo(pages: Iterable[np.ndarray | Reducible], recogniser: Recogniser) -> list[Detection]:
     """Someone who is on several pages, or in several frames of an animation, is found once."""
     finder = finder_for(recogniser.front_end)
     seen = [(page, face) for page, image in enumerate(pages) for face in finder.find(image)]
-    people = _by_person(seen, recogniser) if seen and seen[0][0] != seen[-1][0] else [[each] for each in seen]
-    return [replace(detection_of(_some_of(each)), page=each[0][0]) for each in people]
-
-
-def frame_step(seconds: float) -> float:
-    """The time between the frames that are searched in a video of this length."""
-    return max(FRAME_SECONDS, seconds / MOST_FRAMES)
+    if not seen or seen[0][0] == seen[-1][0]:
+        return [replace(detection_of([face]), page=page) for page, face in seen]
+    shots = (Shot(merit(face), face, recogniser.embed([face.portrait])) for _, face in seen)
+    presences = (
+        Presence([shot], ((page, page + 1),), [(page, face.box)], face.certainty)
+        for (page, face), shot in zip(seen, shots, strict=True)
+    )
+    people = Cast(recogniser, presences).people()
+    found = [replace(_appearance(each, recogniser), page=int(each.spans[0][0])) for each in people]
+    return sorted(found, key=lambda face: (face.page, -face.side))
 
 
 def faces_in_video(
     path: AnyPath, seconds: float, recogniser: Recogniser, progress: Progress
 ) -> list[Detection]:
-    finder, every = finder_for(recogniser.front_end), frame_step(seconds)
-    seen: list[tuple[float, Face]] = []
-    for time, frame in recordings().video_frames(path, every):
-        # The full search is many times slower, so it gets only the start of a video.
-        faces = finder.find(frame, quick=True) or (finder.find(frame) if time < 4 * every else [])
-        seen += [(time, face) for face in faces]
-        progress("Watching", int(time), int(seconds))
-    if not seen:
-        return []
-    sightings = _by_person(seen, recogniser)
-    most = max(map(len, sightings))
-    found = [
-        detection_of(
-            _some_of(each),
-            joined(((time, time + every) for time, _ in each), every),
-        )
-        for each in sightings
-        if len(each) > 1 or most < 4  # A face seen once in a long video is a blur or a false find.
-    ]
+    """Each person once, largest first, with all their spans."""
+    finder, cast = finder_for(recogniser.front_end), Cast(recogniser)
+    tracker = Tracker(finder, _SMALLEST, thorough=True)
+    recent: deque[_Frame] = deque(maxlen=_REMEMBERED)
+    following: dict[int, Takes] = {}
+    for frame in _frames(path, seconds):
+        tracks = tracker.update(frame.image, frame.start)
+        for number in sorted(following.keys() - {track.number for track in tracks}):
+            following.pop(number).finish()
+        for track in (track for track in tracks if track.seen_at == frame.start):
+            if track.number not in following:
+                following[track.number] = Takes(recogniser, cast)
+                for earlier, face in reversed(list(_traced_back(finder, track.face, recent))):
+                    following[track.number].add(face, earlier.start, earlier.end)
+            following[track.number].add(track.face, frame.start, frame.end)
+            frame.boxes.append(track.face.box)
+        recent.append(frame)
+        progress("Watching", int(frame.start), int(seconds))
+    for takes in following.values():
+        takes.finish()
+    found = [_in_time(each, recogniser) for each in cast.people() if _lasts(each, recent[-1].end)]
     return sorted(found, key=lambda face: -face.side)
 
 
-def _by_person(seen: Sequence[tuple[When, Face]], recogniser: Recogniser) -> list[list[tuple[When, Face]]]:
-    embeddings = recogniser.embed([face.portrait for _, face in seen])
-    person = group(recogniser, embeddings, recogniser.threshold(WITHIN_A_FILE))
-    return [[seen[row] for row in np.flatnonzero(person == each).tolist()] for each in np.unique(person)]
+def _frames(path: AnyPath, seconds: float) -> Iterator[_Frame]:
+    """Each stands for the time until the next."""
+    last = None
+    for time, image in recordings().video_frames(path, LOOK_SECONDS):
+        if last:
+            yield last._replace(end=time)
+        # A file's length may be that of its sound, which can go on long after the picture.
+        last = _Frame(
+            time, min(seconds, time + _GAP_SECONDS) if seconds > time else time + LOOK_SECONDS, image, []
+        )
+    if last:
+        yield last
 
 
-def _some_of(seen: Sequence[tuple[When, Face]]) -> list[Face]:
-    return [face for _, face in seen[:: -(-len(seen) // PORTRAITS_PER_FACE)]]
+def _traced_back(finder: Finder, face: Face, recent: Sequence[_Frame]) -> Iterator[tuple[_Frame, Face]]:
+    """A new face in the frames before the search that found it, the latest first."""
+    for frame in reversed(recent):
+        [earlier] = finder.follow(frame.image, [face.landmarks])
+        if not earlier or covered(earlier.box, frame.boxes):
+            return
+        frame.boxes.append(earlier.box)
+        yield frame, (face := earlier)
+
+
+def _lasts(person: Presence, length: float) -> bool:
+    needed = _BRIEF_SECONDS if person.certainty >= 1 else _DOUBTFUL_SECONDS
+    return sum(end - start for start, end in person.spans) >= min(needed, length / 4)
+
+
+def _appearance(person: Presence, recogniser: Recogniser) -> Appearance:
+    """Its box is the first that it was seen in."""
+    found = replace(detection_of([shot.face for shot in person.shots]), box=min(person.track)[1])
+    return Appearance(**vars(found), embeddings=person.embeddings, model=recogniser.fingerprint)
+
+
+def _in_time(person: Presence, recogniser: Recogniser) -> Appearance:
+    spans = joined(person.spans, _GAP_SECONDS)
+    return replace(_appearance(person, recogniser), spans=spans, track=tuple(sorted(person.track)))

@@ -12,7 +12,8 @@ from identity_app.errors import UserError
 from identity_app.gallery import Kind
 from identity_app.media.arrays import as_photo, as_sound
 from identity_app.media.files import AnyPath
-from identity_app.media.photos import read_pages
+from identity_app.media.large_photo import LargePhoto
+from identity_app.media.photos import open_pages
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import NO_FACE, NO_SPEECH, recordings
 from identity_app.progress import Progress, silent
@@ -63,7 +64,7 @@ def detect(
         return _in_photo(IMAGE, [as_photo(source)], recogniser_of("face"))
     file = os.fspath(source)
     try:
-        pages = read_pages(file)
+        pages = open_pages(file)
         first = next(pages, None)
         tracks = recordings().tracks(file) if first is None else None
     except UserError as error:
@@ -119,7 +120,9 @@ def _reading(
 # A recording need not wait for OpenCV to load, nor a photo for FFmpeg.
 
 
-def _in_photo(file: str, pages: Iterable[np.ndarray], recogniser: Recogniser) -> Reading[Detection]:
+def _in_photo(
+    file: str, pages: Iterable[np.ndarray | LargePhoto], recogniser: Recogniser
+) -> Reading[Detection]:
     from identity_app.scanning.faces import faces_in_photo
 
     return _reading(file, "face", lambda: faces_in_photo(pages, recogniser), NO_FACE)

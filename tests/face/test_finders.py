@@ -94,6 +94,13 @@ def test_no_face_in_a_blank_wall_or_noise(finder, shape):
     assert finder.find(np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)) == []
 
 
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_real_turned_faces_are_righted(finder, read, turns):
+    for path in sorted(real_data("faces/fgnet").rglob("*A2*"))[::12]:
+        (upright,), (face,) = (finder.find(np.rot90(read(path), each)) for each in (0, turns))
+        assert likeness(face, upright) > 0.7
+
+
 def test_quick_sees_only_faces_of_webcam_size(finder, photo):
     frame = scene(640, 480, (photo, 40, 100, 300), (photo, 500, 50, 64))
     (face,) = finder.find(frame, quick=True)
@@ -104,14 +111,17 @@ def test_quick_sees_only_faces_of_webcam_size(finder, photo):
 def test_follows_a_moving_face(finder, photo, step):
     (before,) = finder.find(scene(640, 480, (photo, 100, 100, 256)), quick=True)
     after, wall, outside = finder.follow(
-        scene(640, 480, (photo, 100 + step, 100, 256)), [before.box, (500, 350, 90, 90), (900, 900, 90, 90)]
+        scene(640, 480, (photo, 100 + step, 100, 256)),
+        [before.landmarks + shift for shift in (0, (320, 170), 800)],
     )
     assert centre(after) == pytest.approx(np.add(centre(before), (step, 0)), abs=5)
     assert wall is outside is None
 
 
-def test_two_boxes_never_follow_one_face(finder, photo):
-    assert finder.follow(photo, [(80, 70, 96, 96), (90, 72, 96, 96)]).count(None) == 1
+def test_a_face_is_followed_only_by_who_expected_it_there(finder, photo, face):
+    beside, there = finder.follow(photo, [face.landmarks + np.array([14, 2]), face.landmarks])
+    assert beside is None
+    assert centre(there) == pytest.approx(centre(face), abs=8)
 
 
 def test_threads_get_the_same_answers(finder, photo):

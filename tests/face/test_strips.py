@@ -5,7 +5,10 @@ import pytest
 @pytest.mark.parametrize("upright", [False, True])
 def test_a_face_at_the_far_end_of_a_very_long_strip(cascade, photo, face, upright):
     pads = [(0, 0), (40_000, 100), (0, 0)]
-    [found] = cascade.find(np.pad(photo, [pads[1], *pads[::2]] if upright else pads), quick=True)
+    strip = np.pad(photo, [pads[1], *pads[::2]] if upright else pads)
+    [found] = cascade.find(strip, quick=True)
+    [followed] = cascade.follow(strip, [found.landmarks])
+    assert followed.box == pytest.approx(found.box, abs=5)
     shift = np.roll([40_000, 0], int(upright))
     assert found.box[:2] - shift == pytest.approx(face.box[:2], abs=8)
     assert np.abs(found.portrait.astype(int) - face.portrait).mean() < 15

@@ -15,11 +15,11 @@ from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.conditions import Aspect, of_picture, of_sound
 from identity_app.recognition.live.listener import Listener
-from identity_app.recognition.live.tracking import Tracker
 from identity_app.recognition.live.voice_guide import LEAST_SECONDS
 from identity_app.recognition.live.watcher import Watcher
 from identity_app.scanning.appearance import embedded
 from identity_app.scanning.faces import detection_of
+from identity_app.scanning.tracking import Tracker
 from identity_app.voice.quality import advice
 from identity_app.voice.speech import speech_only
 

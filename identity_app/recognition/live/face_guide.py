@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from identity_app.face.picture import middle
 from identity_app.face.portrait import Face, grey
 from identity_app.face.quality import advice
 from identity_app.models import installed
@@ -12,7 +13,7 @@ from identity_app.models.embeddings import Embeddings
 from identity_app.models.recogniser import Recogniser
 from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.recognition.enrolment import MAIN_FACE
-from identity_app.recognition.live.tracking import Tracker, middle
+from identity_app.scanning.tracking import Tracker
 
 POSES = (
     "Look straight at the camera.",

@@ -11,7 +11,7 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.looks import Looks
-from identity_app.recognition.live.tracking import Tracker
+from identity_app.scanning.tracking import Tracker
 
 
 @dataclass(frozen=True, eq=False)
