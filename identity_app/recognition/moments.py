@@ -6,18 +6,18 @@ from operator import itemgetter
 
 from identity_app.scanning.appearance import Box, Detection, Span
 
-EARLY_SECONDS = 0.05  # A player that is sent to a time may show the frame before it.
+ROUNDING = 0.01  # seconds by which a player's stamp of a frame may differ from ours
 
 
 def box_at(face: Detection, time: float, spans: Sequence[Span] = ()) -> Box | None:
     """None outside `spans`, which are its own by default. A photo's face is always in its box."""
     if not (face.box and face.spans):
         return face.box
-    if not any(start - EARLY_SECONDS <= time <= end for start, end in spans or face.spans):
+    if not any(start - ROUNDING <= time <= end for start, end in spans or face.spans):
         return None
     if not face.track:  # Then only its first place is known.
-        return face.box if abs(time - face.spans[0][0]) <= EARLY_SECONDS else None
-    start, end = max(span for span in face.spans if span[0] - EARLY_SECONDS <= time)
+        return face.box if abs(time - face.spans[0][0]) <= ROUNDING else None
+    start, end = max(span for span in face.spans if span[0] - ROUNDING <= time)
     at = bisect(face.track, time, key=itemgetter(0))
     near = [point for point in face.track[max(at - 1, 0) : at + 1] if start <= point[0] <= end]
     if len(near) < 2:

@@ -176,6 +176,10 @@ def test_a_batch_shows_as_it_comes_and_cancel_keeps_what_is_done(user, page, fol
     shutil.copy(folder / "wall.png", folder / "z-wall.png")
     user.drops(page, folder)
     user.waits(lambda: len(user.tiles("Files")) >= 3)
+    user.picks("Files", "Synthetic Teal")
+    page.batch.show_files(page.batch.tiles.items)
+    user.presses("Right")
+    assert page.batch.tiles.selected() == [page.batch.tiles.items[1]]
     user.clicks("Cancel")
     gate.open()
     user.sees("Stopped after")

@@ -128,6 +128,15 @@ def test_a_video_of_one_person_is_judged_by_face_and_voice_in_one_lane(user, enr
     assert band.title == "Synthetic Violet" and {each.heard for each in band.blocks} == {True, False}
 
 
+def test_a_batch_counts_what_was_corrected(user, enrolled):
+    page = user.opens("Identify")
+    user.drops(page, PROBES / "slate.opus", speech("Teal"))
+    user.picks("Files", "Synthetic Slate", twice=True)
+    press(user, "Del", "Esc")
+    assert user.tiles("Files")[0].startswith("1 unknown")
+    assert "Someone unknown, 1 file" in user.tiles("Show") and "Slate" not in "".join(user.tiles("Show"))
+
+
 def test_every_band_of_a_long_meeting_can_be_reached_and_zoomed_into(qtbot):
     line = Timeline()
     qtbot.addWidget(line)

@@ -1,6 +1,5 @@
 """What the Identify page knows: each face and voice in the files, and who it is. No Qt here."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -79,19 +78,18 @@ class FileFindings:
 
     def sum_up(self) -> None:
         """After any change. It is kept, because a batch of thousands is filtered as the user types."""
-        unnamed = [each for each in self._answers() if not each.name]
-        self.names = {each.name for each in self._answers() if each.name}
+        answers = self._answers()
+        people = [(each.name, each.could_be) for each in answers if each.appearance]
         if self.corrections:
-            self.corrections.follow(self._answers())
+            self.corrections.follow(answers)
             lanes = self.corrections.lanes()
-            self.names = {lane.label for lane in lanes if lane.named}
-            unnamed = [self.singles[max(lane.owners[0], 0)].answer for lane in lanes if not lane.named]
-        could_be = [each.could_be for each in unnamed if each.could_be]
-        statuses = Counter(each.status for each in unnamed if not each.could_be)
-        holds = self.names, could_be, statuses["unknown"], statuses["nothing"], statuses["error"]
+            people = [(lane.label if lane.named else None, self.could_be(lane)) for lane in lanes]
+        self.names = {name for name, _ in people if name}
+        could_be, unknown = [name for _, name in people if name], people.count((None, None))
+        holds = self.names, could_be, unknown, answers[0].status == "nothing", answers[0].status == "error"
         self.standings = {each for each, true in zip(FileStanding, holds, strict=True) if true}
         words = [*sorted(map(shown_name, self.names)), *(f"Could be {name}" for name in could_be)]
-        words += [f"{statuses['unknown']} unknown"] * bool(statuses["unknown"])
+        words += [f"{unknown} unknown"] * bool(unknown)
         self.summary = ", ".join(words) or self.singles[0].title
         self.words = searchable(f"{self.summary} {self.files[0]}")
 
@@ -104,6 +102,11 @@ class FileFindings:
             return next(iter(own), None)
         best = max(own, key=lambda each: (bool(each.answer.name), each.answer.probability or 0))
         return Finding(best.answer, own)
+
+    def could_be(self, lane: CorrectedLane) -> str | None:
+        """Once the user has spoken, nothing is suggested."""
+        finding = self.finding_of(lane)
+        return finding.answer.could_be if finding and not (lane.named or lane.by_user) else None
 
     def replace_voices(self, voices: Iterable[Answer]) -> None:
         assert self.corrections

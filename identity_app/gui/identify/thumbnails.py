@@ -10,8 +10,8 @@ from identity_app.gui.previews import thumbnail
 from identity_app.gui.widgets.basics import fill
 from identity_app.gui.widgets.images import draw_rounded, fitted
 
-SIDE = 360  # enough for a tile on a screen of twice the usual density
-KEPT = 300  # about 100 MB
+SPARE = 1.2  # A picture is read this much larger than it is shown, as tiles grow with the window.
+KEPT = 400  # more than fit on the largest screen
 WAITING = 60  # a screenful; those asked for before have been scrolled past
 ICON = 32
 
@@ -22,14 +22,15 @@ class Thumbnails(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._looks: OrderedDict[str, QImage | str] = OrderedDict()  # a picture, or else an icon
-        self._wanted: dict[str, None] = {}
+        self._wanted: dict[str, int] = {}  # each with its longest side, in pixels
         self._task: tasks.Task | None = None
 
     def draw(self, painter: QPainter, place: QRectF, file: str) -> None:
         fill(painter, place, theme.colour("well"), 8)
         look = self._looks.get(file)
         if look is None:
-            self._wanted = dict.fromkeys([*self._wanted, file][-WAITING:])
+            side = SPARE * max(place.width(), place.height()) * painter.device().devicePixelRatioF()
+            self._wanted = dict([*self._wanted.items(), (file, round(side))][-WAITING:])
             return self._fetch()
         self._looks.move_to_end(file)
         if isinstance(look, QImage):
@@ -47,10 +48,10 @@ class Thumbnails(QObject):
 
     def _fetch(self) -> None:
         if self._wanted and not self._task:
-            file = next(iter(self._wanted))
+            file, side = next(iter(self._wanted.items()))
             self._task = tasks.start(
                 self,
-                lambda _: thumbnail(file, SIDE) or "audio-lines",
+                lambda _: thumbnail(file, side) or "audio-lines",
                 lambda look: self._keep(file, look),
                 lambda _: self._keep(file, "file-x"),
             )

@@ -197,22 +197,17 @@ def _previews(file: FileFindings, pasted: np.ndarray | None, progress: Progress)
     }
 
 
-def _could_be(file: FileFindings, lane: CorrectedLane) -> str | None:
-    finding = file.finding_of(lane)
-    return finding.answer.could_be if finding and not lane.by_user else None
-
-
 def _band(file: FileFindings, lane: CorrectedLane) -> PersonBand:
     blocks = [Block(each.start, each.end, each.kind == "voice") for each in lane.stretches]
     face = next(
         (file.singles[each.source].appearance for each in lane.stretches if each.kind == "face"), None
     )
-    remark = f"could be {name}" if (name := _could_be(file, lane)) else ""
+    remark = f"could be {name}" if (name := file.could_be(lane)) else ""
     return PersonBand(shown_name(lane.label), blocks, lane.owners[0], portrait_of(face), remark)
 
 
 def _tags(file: FileFindings, lane: CorrectedLane) -> list[Tag]:
-    text = f"Could be {name}" if (name := _could_be(file, lane)) else shown_name(lane.label)
+    text = f"Could be {name}" if (name := file.could_be(lane)) else shown_name(lane.label)
     spans: dict[int, list[Span]] = {}
     for each in lane.stretches:
         spans.setdefault(each.source, []).append((each.start, each.end))

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from identity_app.devices.frames import Frames
 
 SEEK_MS = 100  # A seek restarts the decoders, so of those that a drag asks for, only some are made.
+INTO_FRAME = 0.005  # seconds; sent to the very start of a frame, Qt shows the one before
 SHORT_GAP = 0.3  # seconds; it is played through, as a seek would sound worse
 
 
 class Player(QObject):
     changed = Signal()
-    filmed = Signal(QImage)  # a frame of the video, at `seconds`
+    filmed = Signal(QImage, float)  # a frame with its own time: in some formats a seek lands on a later one
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -64,7 +65,7 @@ class Player(QObject):
         if not system.multimedia_problem():
             self._open(video, film=True)
             self.playing = None
-            self.seek(seconds)
+            self.seek(seconds + INTO_FRAME)
 
     def seek(self, seconds: float) -> None:
         self.only = ()
@@ -118,7 +119,7 @@ class Player(QObject):
 
         if not self._frames:
             self._frames = Frames(self)
-            self._frames.arrived.connect(lambda frame: self.filmed.emit(frame.image))
+            self._frames.arrived.connect(lambda frame: self.filmed.emit(frame.image, frame.time))
         self._frames.start()
         player.setVideoSink(self._frames.sink)
 

@@ -139,8 +139,9 @@ class Stage(QWidget):
             self.seek(spans[0][0])
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._start = None
-        self.player.stop()
+        if not event.spontaneous():  # It plays on while the window is minimised.
+            self._start = None
+            self.player.stop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange(not self.timeline.isHidden())
@@ -204,8 +205,8 @@ class Stage(QWidget):
             line.solo = solo
             line.viewport().update()
 
-    def _show_frame(self, image: QImage) -> None:
-        self._frame = image, self.player.seconds
+    def _show_frame(self, image: QImage, time: float) -> None:
+        self._frame = image, time
         self._show_picture()
 
     def _show_picture(self) -> None:

@@ -79,7 +79,9 @@ class Tiles(QListView):
         keys, self.items = set(map(self._key, self.selected())), items
         self._words.setStringList([self._describe(item) for item in items])
         if rows := [row for row, item in enumerate(items) if keys and self._key(item) in keys]:
-            self._select(rows)
+            self.setAutoScroll(False)
+            self.select(*rows)  # The arrow keys go on from there.
+            self.setAutoScroll(True)
         else:
             self.picked.emit()
 
@@ -91,9 +93,6 @@ class Tiles(QListView):
     def select(self, *rows: int) -> None:
         """And scroll to the first."""
         self.selectionModel().setCurrentIndex(self._words.index(rows[0]), Flag.NoUpdate)
-        self._select(rows)
-
-    def _select(self, rows: Sequence[int]) -> None:
         selection = QItemSelection()
         for first, last in _runs(rows):
             selection.select(self._words.index(first), self._words.index(last))
