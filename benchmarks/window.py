@@ -8,15 +8,18 @@ as other programs cannot inflate that.
 """
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 SIZES = (6, 10_000)
 STARTS = 5
+BATCH = 300
 PROBES = Path(__file__).parents[1] / "resources" / "demo" / "probes"
 
 
@@ -27,21 +30,23 @@ def fill_gallery(people):
     from identity_app.gallery import NewSample
     from identity_app.recognition import Identity
     from identity_app.recognition.demo import PEOPLE
-    from identity_app.recognition.stored import code_bytes, stored_codes
+    from identity_app.recognition.stored import stored
 
     identity = Identity()
     identity.enroll_folder(PEOPLE)
     gallery, recogniser, random = identity.gallery, identity.recogniser("face"), np.random.default_rng(0)
-    samples, _, embeddings = stored_codes(gallery, recogniser)
-    portraits = list(gallery.data(samples).values())
-
-    def invented(number):
-        code = code_bytes(random.normal(embeddings.mean(0), embeddings.std(0)))
-        return NewSample(
-            "face", portraits[number % len(portraits)], "", "copy", {recogniser.fingerprint: code}
+    embeddings, _, samples = stored(gallery, recogniser)
+    portraits, vectors = list(gallery.data(samples.tolist()).values()), embeddings.vectors
+    rows = np.arange(people - 6) % len(portraits)
+    invented = random.normal(vectors.mean(0), vectors.std(0), vectors[rows].shape).astype(vectors.dtype)
+    packed = replace(embeddings[rows], vectors=invented).packed() if len(rows) else []
+    gallery.add(
+        (
+            f"Synthetic copy {number}",
+            NewSample("face", portraits[row], "", "copy", {recogniser.fingerprint: each}),
         )
-
-    gallery.add((f"Synthetic copy {number}", invented(number)) for number in range(people - 6))
+        for number, (row, each) in enumerate(zip(rows, packed, strict=True))
+    )
 
 
 def make_large_files(folder):
@@ -54,6 +59,10 @@ def make_large_files(folder):
     Image.open(PROBES / "coral.jpg").resize((6000, 8000)).save(folder / "48-megapixel.jpg")
     talk = np.resize(read_sound(PROBES / "conversation.opus"), 30 * 60 * RATE)
     soundfile.write(folder / "30-minute.wav", talk, RATE)
+    (folder / "photos").mkdir()
+    photos = sorted(PROBES.parent.glob("people/*/*.jpg"))
+    for number in range(BATCH):
+        shutil.copy(photos[number % len(photos)], folder / "photos" / f"{number}.jpg")
 
 
 def steps(window):
@@ -102,8 +111,35 @@ def steps(window):
         for files in drops:
             window.go_to(title).take([PROBES / file for file in files])
             yield f"{title} {Path(files[0]).name}"
+    yield from identify_steps(window.go_to("Identify"), home())
     theme.apply("light" if theme.is_dark() else "dark")
     yield "Change the theme"
+
+
+def identify_steps(page, folder):
+    from identity_app.gui.widgets.timeline import Spot
+
+    stage, editor = page.viewer.stage, page.viewer.editor  # The long recording is still on show.
+    yield "Return to Identify"
+    for _ in range(6):
+        stage.timeline.zoom(2)
+        yield "Zoom a timeline"
+    stage.timeline.go_to(Spot(0, 1))
+    editor.name(editor.lane, "Guest")
+    yield "Correct a timeline"
+    page.viewer.file.corrections.mark_exported()
+    page.take([PROBES / "visitors.mp4"])
+    yield "Identify visitors.mp4"
+    for seconds in (3, 15, 8):
+        stage.seek(seconds)
+        yield "Seek in a video"
+    stage.toggle()
+    for _ in range(20):
+        yield "Play a video"
+    page.take([folder / "photos"])
+    yield f"Identify {BATCH} photos"
+    page.batch.tiles.scrollToBottom()
+    yield "Scroll their grid"
 
 
 def scrolling(window):
