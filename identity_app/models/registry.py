@@ -150,7 +150,14 @@ _TYPES = (
         lambda _: [str(networks_folder())],
         augment=False,
         finder=lambda shipped: named("face.finders:YuNetFinder")(YUNET.path, shipped("aligner")),
-        guard={"fades": False, "harm": (0, 0), "hidden": (6, 0.12), "most": 6, "youth": (2, 1.3), "lift": 4},
+        guard={
+            "fades": False,
+            "harm": (0, 0),
+            "hidden": (11, 0.12),
+            "most": 4.5,
+            "youth": (2, 1.3),
+            "lift": 4,
+        },
         files=(YUNET, SFACE),
     ),
     FrontEndType(
