@@ -13,11 +13,11 @@ def box_at(face: Detection, time: float, spans: Sequence[Span] = ()) -> Box | No
     """None outside `spans`, which are its own by default. A photo's face is always in its box."""
     if not (face.box and face.spans):
         return face.box
-    if not any(start - ROUNDING <= time <= end for start, end in spans or face.spans):
+    if not any(start <= time + ROUNDING < end for start, end in spans or face.spans):
         return None
     if not face.track:  # Then only its first place is known.
         return face.box if abs(time - face.spans[0][0]) <= ROUNDING else None
-    start, end = max(span for span in face.spans if span[0] - ROUNDING <= time)
+    start, end = max(span for span in face.spans if span[0] <= time + ROUNDING)
     at = bisect(face.track, time, key=itemgetter(0))
     near = [point for point in face.track[max(at - 1, 0) : at + 1] if start <= point[0] <= end]
     if len(near) < 2:

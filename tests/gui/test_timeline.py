@@ -128,6 +128,24 @@ def test_a_video_of_one_person_is_judged_by_face_and_voice_in_one_lane(user, enr
     assert band.title == "Synthetic Violet" and {each.heard for each in band.blocks} == {True, False}
 
 
+def test_a_video_plays_with_the_name_of_whoever_is_in_the_frame(user, enrolled, room):
+    stage = shows(user, "visitors.mp4")
+
+    def names():
+        return [mark.text for mark in stage.picture.marks]
+
+    assert names() == [COBALT]
+    press(user, "Down", "F2")
+    user.types("Name", "Guest")
+    user.presses("Return")
+    user.waits(lambda: names() == ["Guest"])
+    stage.play_from(stage.timeline.bands[1].blocks[-1].end - 0.3)
+    user.waits(lambda: names() == ["Synthetic Coral"])
+    press(user, "Space", "Home")
+    user.waits(lambda: names() == [COBALT])
+    assert not stage.player.playing
+
+
 def test_a_batch_counts_what_was_corrected(user, enrolled):
     page = user.opens("Identify")
     user.drops(page, PROBES / "slate.opus", speech("Teal"))

@@ -132,6 +132,6 @@ def test_a_box_glides_within_a_visit_and_is_gone_between_two():
     track = (1, (0, 0, 10, 10)), (3, (40, 20, 30, 30)), (8, (90, 90, 10, 10)), (9, (90, 90, 10, 10))
     face = Detection("face", (), track[0][1], ((1, 3), (8, 9)), track=track)
     boxes = [box_at(face, time) for time in (0, 0.995, 2, 3, 5, 7.995)]
-    assert boxes == [None, track[0][1], (20, 10, 20, 20), track[1][1], None, track[2][1]]
+    assert boxes == [None, track[0][1], (20, 10, 20, 20), None, None, track[2][1]]
     assert box_at(face, 2, [(8, 9)]) is None
     assert [box_at(replace(face, track=()), time) for time in (1, 2)] == [face.box, None]

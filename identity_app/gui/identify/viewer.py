@@ -134,6 +134,7 @@ class FindingsViewer(QWidget):
         finding, remark = self.file.finding_of(lane), ""
         if together and finding is not together:
             remark = f"Face and voice together: {together.title}. {together.answer.message or ''}".strip()
+        self.stage.point_at(_face_of(self.file, lane))
         self.card.show_lane(lane, finding, self._pairable, remark)
 
     def _follow_pick(self) -> None:
@@ -197,13 +198,18 @@ def _previews(file: FileFindings, pasted: np.ndarray | None, progress: Progress)
     }
 
 
-def _band(file: FileFindings, lane: CorrectedLane) -> PersonBand:
-    blocks = [Block(each.start, each.end, each.kind == "voice") for each in lane.stretches]
-    face = next(
+def _face_of(file: FileFindings, lane: CorrectedLane) -> Detection | None:
+    return next(
         (file.singles[each.source].appearance for each in lane.stretches if each.kind == "face"), None
     )
+
+
+def _band(file: FileFindings, lane: CorrectedLane) -> PersonBand:
+    blocks = [Block(each.start, each.end, each.kind == "voice") for each in lane.stretches]
     remark = f"could be {name}" if (name := file.could_be(lane)) else ""
-    return PersonBand(shown_name(lane.label), blocks, lane.owners[0], portrait_of(face), remark)
+    return PersonBand(
+        shown_name(lane.label), blocks, lane.owners[0], portrait_of(_face_of(file, lane)), remark
+    )
 
 
 def _tags(file: FileFindings, lane: CorrectedLane) -> list[Tag]:

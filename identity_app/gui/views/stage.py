@@ -105,6 +105,10 @@ class Stage(QWidget):
         elif turned and bands is None and chosen and chosen.box and chosen.spans:
             self.turn_to(chosen.spans)
 
+    def point_at(self, face: Detection | None) -> None:
+        self._chosen = face
+        self._show_picture()
+
     def play_from(self, seconds: float, only: Sequence[Span] = ()) -> None:
         """Before the file's preview is on show, it waits for that."""
         self._start = None if self._preview.seconds else seconds
