@@ -34,7 +34,7 @@ class Factors:
         """The method-of-moments estimate. With equal counts and a full Σ it is the maximum likelihood."""
         within = statistics.within / statistics.dof
         shares = statistics.weights / statistics.weights.sum()
-        values, vectors = linalg.eigh(gram(statistics.means, shares), within)
+        values, vectors = linalg.eigh(statistics.of_means / statistics.weights.sum(), within)
         # A column of zeros would never move under EM.
         variances = np.maximum(values[::-1] - shares @ (1 / statistics.counts), 1e-4)
         basis = within @ vectors[:, ::-1] * np.sqrt(variances)
@@ -49,20 +49,23 @@ class Factors:
         cross, moments = np.zeros_like(self.basis), np.zeros((2, rank, rank))
         log_likelihood = n_samples * (
             np.log(np.diag(self.whitener)).sum() - 0.5 * len(self.noise) * np.log(2 * np.pi)
-        ) - 0.5 * np.vdot(self.whitener, statistics.total @ self.whitener)
-        for means, counts, weights in statistics.batches:
-            # The posterior variance of h: a single row, if the batch's people share one count.
-            spread = 1 / (1 + counts * self.variances)
-            h = means @ self.projection
-            h *= counts * spread
-            outer = h.T @ h
-            outer_by_count = counts * outer if counts.size == 1 else gram(h, counts[:, 0])
-            log_likelihood += 0.5 * (
-                np.trace(outer) + np.diag(outer_by_count) @ self.variances + weights @ np.log(spread).sum(1)
-            )
-            moments[0] += outer + np.diag(weights @ spread)
-            moments[1] += outer_by_count + np.diag(weights @ (counts * spread))
-            cross += means.T @ (h * counts)
+        ) - 0.5 * np.vdot(self.whitener @ self.whitener.T, statistics.total)
+        for count, weight, scatter in statistics.batches:
+            spread = 1 / (1 + count * self.variances)  # the posterior variance of h
+            with_h = scatter @ (self.projection * (count * spread))
+            moment = (self.projection * (count * spread)).T @ with_h
+            log_likelihood += 0.5 * (np.diag(moment) @ (1 / spread) + weight * np.log(spread).sum())
+            moment.flat[:: rank + 1] += weight * spread
+            moments[0] += moment
+            moments[1] += count * moment
+            cross += count * with_h
+        means, counts, weights = statistics.loose
+        spread = 1 / (1 + counts[:, None] * self.variances)
+        h = means @ self.projection * (counts[:, None] * spread)
+        log_likelihood += 0.5 * (np.vdot(h, h / spread) + weights @ np.log(spread).sum(1))
+        moments[0] += h.T @ h + np.diag(weights @ spread)
+        moments[1] += gram(h, counts) + np.diag(weights * counts @ spread)
+        cross += means.T @ (h * counts[:, None])
         basis = np.linalg.solve(moments[1], cross.T).T
         noise = (statistics.total - basis @ cross.T) / n_samples
         noise = np.diag(np.diag(noise)) if diagonal else (noise + noise.T) / 2

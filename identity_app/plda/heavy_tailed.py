@@ -18,6 +18,7 @@ from .shrinkage import Amount, choose_shrinkage
 from .statistics import People, SufficientStatistics
 
 LEARNT_DOF = 2.0, 1e4  # from where the variance becomes finite to as good as Gaussian
+QUANTILES = (np.arange(32) + 0.5) / 32  # enough to stand for a whole distribution
 
 
 class HeavyTailedPLDA(PLDA):
@@ -115,14 +116,19 @@ class HeavyTailedPLDA(PLDA):
 def _gamma_posterior(
     squares: np.ndarray, size: int, fixed_dof: float | None
 ) -> tuple[float, np.ndarray, float]:
-    """From Student vectors' expected squared lengths: dof, expected scales, and their term of the bound."""
+    """From Student vectors' expected squared lengths: dof, expected scales, and their term of the bound.
+
+    The prior of the dof is `size` imagined Gaussian vectors, so that a few outliers make no heavy tail.
+    """
+    imagined = stats.chi2.ppf(QUANTILES, size)
 
     def log_likelihood(dof: float) -> float:
         """Of the Student vectors, with the scales integrated out and constants dropped."""
         normaliser = (
             special.gammaln(size / 2) - special.betaln(dof / 2, size / 2) - size / 2 * np.log(dof / 2)
         )
-        return float(len(squares) * normaliser - (dof + size) / 2 * np.log1p(squares / dof).sum())
+        spread = np.log1p(squares / dof).sum() + size * np.log1p(imagined / dof).mean()
+        return float((len(squares) + size) * normaliser - (dof + size) / 2 * spread)
 
     if fixed_dof is None:
         best = optimize.minimize_scalar(lambda t: -log_likelihood(np.exp(t)), bounds=np.log(LEARNT_DOF))

@@ -114,7 +114,8 @@ class MixturePLDA(PLDA):
         self.mean_ = borrowed * people.mean + (1 - borrowed) * centres
         apart = people.means - self.mean_[start]
         pooled = SufficientStatistics(people.within, people.dof, apart, people.counts, np.ones(len(people)))
-        prior = shrinkage.prior(people) + pooled * borrowed
+        # What is borrowed brings its own share of the shrinkage along.
+        prior = shrinkage.prior(people) * (1 + size / len(people)) + pooled * (size / len(people))
 
         def statistics(k: int) -> SufficientStatistics:
             shares = membership[k]

@@ -12,6 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .base import FLOATS
 
+AMPLE = 20  # samples per feature, from which whitening finds more structure than noise
+MOST_KEPT = 1024  # features of which all directions can be kept: a full covariance is still cheap
+
 
 def principal_axes(X: np.ndarray, n_components: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean, up to `n_components` axes of non-zero variance (as columns), and their variances."""
@@ -31,11 +34,12 @@ class Whitener(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     n_components : int, optional
-        The most axes to keep. None keeps all that have any variance.
+        The most axes to keep. None keeps all that have any variance. If the samples are too few to span
+        the features, of which there are at most 1,024, it also keeps the directions that they miss.
     shrinkage : "auto" or float, default "auto"
         How far the variances are first pulled to their mean, from 0 (exact whitening) to 1 (plain PCA).
-        "auto" is the oracle-approximating amount of Chen et al. (2010), which keeps a small training
-        set from amplifying directions that it merely missed.
+        "auto" is near 1 for a few samples per feature, where whitening would level the very directions in
+        which people differ. With many, it is the oracle-approximating amount of Chen et al. (2010).
     """
 
     def __init__(
@@ -59,16 +63,25 @@ class Whitener(TransformerMixin, BaseEstimator):
         vectors = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
         self.mean_, axes, variances = principal_axes(vectors, self.n_components)
         self.variances_ = variances
+        misses = len(variances) < vectors.shape[1] <= min(self.n_components or MOST_KEPT, MOST_KEPT)
+        keeps_all = misses and len(vectors) < 2 * vectors.shape[1] and self.shrinkage != 0
+        size = vectors.shape[1] if keeps_all else len(variances)
+        usual = variances.sum() / size
         if self.shrinkage == "auto":
-            size, spread = len(variances), float(np.mean((variances / variances.mean()) ** 2))
-            self.shrinkage_ = min(1.0, (spread + size) / ((len(vectors) + 1) * max(spread - 1, 1e-12)))
+            spread = float(((variances / usual) ** 2).sum()) / size
+            oracle = min(1.0, (spread + size) / ((len(vectors) + 1) * max(spread - 1, 1e-12)))
+            self.shrinkage_ = max(oracle, 1 / (1 + (len(vectors) / (AMPLE * size)) ** 2))
         elif 0 <= self.shrinkage <= 1:
             self.shrinkage_ = self.shrinkage
         else:
             raise ValueError(f'shrinkage must be "auto" or from 0 to 1, not {self.shrinkage!r}.')
-        self.projection_ = axes / np.sqrt(
-            (1 - self.shrinkage_) * variances + self.shrinkage_ * variances.mean()
-        )
+        self.axes_ = axes
+        self.gains_ = 1 / np.sqrt((1 - self.shrinkage_) * variances + self.shrinkage_ * usual)
+        self.projection_ = axes * self.gains_
+        if keeps_all:
+            # Turned back to the features, since columns that are zero in training would mislead a model.
+            missed = (np.eye(size) - axes @ axes.T) / np.sqrt(self.shrinkage_ * usual)
+            self.projection_ = self.projection_ @ axes.T + missed
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

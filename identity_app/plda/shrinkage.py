@@ -1,15 +1,18 @@
 """How far to pull both covariances towards simple ones, chosen on held-out people.
 
+With both covariances spherical, PLDA ranks vectors of one length exactly as their cosine does. So that is
+where the choice starts, and it moves towards the data as far as their amount and held-out trials warrant.
+
 The prior is added to the statistics as pseudo-observations, so EM maximises a posterior and never lowers it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
 import numpy as np
 from scipy import linalg
+from scipy.special import expit, logit, softmax
 
 from .evidence import Scorer
 from .statistics import People, SufficientStatistics, gram, turns
@@ -20,7 +23,10 @@ Amount = Literal["auto"] | float | tuple[float, float]
 FOLDS = 5
 LEAST, MOST = 1e-9, 0.995  # At 0 a covariance may be singular; at 1 the prior has infinite weight.
 SHARES = np.r_[np.geomspace(1e-6, 0.1, 16), np.linspace(0.15, 0.95, 17), MOST]
-FIXED_SHARES = (0.02, 0.05), (0.1, 0.2), (0.3, 0.4), (0.7, 0.8)  # (within, between), light to heavy
+# (within, between), from nearly the data alone to nearly the cosine
+LADDER = (0.02, 0.05), (0.1, 0.2), (0.3, 0.4), (0.7, 0.8), (0.9, 0.95), (0.98, 0.99)
+WORTH = 3  # people per feature, for whom the cosine counts. Real faces and voices did best from 2 to 5.
+DOUBT = 2.0  # nats by which a rung is less probable for each factor e that its odds lie from that worth
 TRIAL_SAMPLES = 800  # per fold; the trials are all their pairs
 
 
@@ -96,6 +102,10 @@ class _Fold:
 
 
 def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
+    # First, so that the one pass over all samples gives the first fold's scatter too.
+    scatters = (
+        [(held, people.split_scatter(held)) for held in _held_out(people)] if isinstance(amount, str) else []
+    )
     means = people.means - people.mean
     of_means, inverse_count = means.T @ means / (len(people) - 1), float(np.mean(1 / people.counts))
     filling = _filling(people.within / people.dof + of_means, people)
@@ -113,13 +123,15 @@ def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
     if not isinstance(amount, str):
         return aimed(*np.clip(np.broadcast_to(amount, 2), LEAST, MOST).tolist())
 
-    folds = list(_folds(people, filling, inverse_count))
+    folds = [_fold(people, *each, filling, inverse_count) for each in scatters]
     losses = np.zeros((2, len(SHARES)))
     for fold, (index, spherical) in product(folds, enumerate((True, False))):
         if fold.train.dof and fold.test.dof:
             target = within_target(np.diag(fold.train.within), spherical, np.diag(whole.within).mean())
             losses[index] += fold.test.dof * _losses(fold.train.within, fold.test.within, np.diag(target))
-    index, within = _best(losses[:1] if _on_principal_axes(people) else losses)
+    index, within = _best(losses)
+    if index and _on_principal_axes(people):
+        index, within = _best(losses[:1])
 
     drafts = [aimed(within, 0, index == 0, proportional) for proportional in (False, True)]
     losses[:] = 0
@@ -134,42 +146,59 @@ def choose_shrinkage(people: People, amount: Amount) -> Shrinkage:
         index, between = 1, min(2 * unknown_noise, MOST)
     likeliest = replace(drafts[index], between=between)
 
-    # Likelihood misleads where vectors are far from Gaussian, or were whitened on these very samples,
-    # which anticorrelates the folds. So a fixed share wins if it verifies better by two standard errors.
+    # Likelihood misleads where people are few or far from Gaussian, and where vectors were whitened on these
+    # very samples, which anticorrelates the folds. So it is one candidate, beside the rungs of the ladder.
+    candidates = [likeliest, *(aimed(*shares) for shares in LADDER)]
     folds = [fold for fold in folds if fold.train.dof and fold.test.dof and fold.test.n_people > 1]
-    if not folds or not (errors := _errors(likeliest, people, folds, inverse_count)).any():
-        return likeliest
-    fixed = [aimed(*shares) for shares in FIXED_SHARES]
-    gains = np.array([errors - _errors(each, people, folds, inverse_count) for each in fixed])
-    assured = gains.mean(1) - 2 * gains.std(1) / np.sqrt(max(len(errors) - 3, 1e-9))
-    return fixed[np.argmax(assured)] if assured.max() > 0 else likeliest
+    beliefs = _prior_beliefs(len(people) / (WORTH * len(of_means)))
+    if (errors := _errors(likeliest, people, folds, inverse_count)) or beliefs.argmax():
+        beliefs -= [errors, *(_errors(each, people, folds, inverse_count) for each in candidates[1:])]
+    # A weighted mean, as the best alone would jump from one set of people to the next.
+    weights = softmax(beliefs)
+    within, between = expit(weights @ logit([(each.within, each.between) for each in candidates])).tolist()
+    if weights[0] > 0.5:
+        return aimed(within, between, likeliest.spherical, likeliest.proportion > 0)
+    return aimed(within, between)
 
 
-def _folds(people: People, filling: np.ndarray, inverse_count: float) -> Iterator[_Fold]:
-    if len(people) < 3:
-        return
-    number = np.arange(len(people)) % FOLDS
-    # One fold of a large set is evidence enough, and each fold costs features³.
-    for each in range(1 if max(len(people), len(filling)) > 1000 else min(FOLDS, len(people))):
-        held = number == each
-        scatter, centre = people.scatter(held), people.means[~held].mean(0)
-        sides = []
-        for chosen, within in ((~held, people.within - scatter), (held, scatter)):
-            means, dof = people.means[chosen] - centre, float((people.sizes[chosen] - 1).sum())
-            of_means = means.T @ means / len(means) + inverse_count * filling
-            sides.append(_Moments(within / (dof or 1) + filling, of_means, dof, len(means)))
-        yield _Fold(held, centre, *sides)
+def _prior_beliefs(plenty: float) -> np.ndarray:
+    """Log weights of the likeliest shares and of each rung. `plenty` is people per cosine's worth."""
+    rungs = -DOUBT * np.abs(logit([between for _, between in LADDER]) + np.log(plenty))
+    # Squared, so that with plenty of people a rung must verify clearly better than the likeliest.
+    return np.r_[2 * np.log(plenty), np.log(softmax(rungs))]
 
 
-def _errors(shrinkage: Shrinkage, people: People, folds: list[_Fold], inverse_count: float) -> np.ndarray:
-    """Per held-out person: the log of how many non-target trials outscore their target trials."""
-    errors = []
+def _held_out(people: People) -> list[np.ndarray]:
+    """The people of each fold. One fold of a large set is evidence enough, and each costs features³."""
+    folds = 0 if len(people) < 3 else 1 if max(people.means.shape) > 1000 else min(FOLDS, len(people))
+    return [np.arange(len(people)) % FOLDS == each for each in range(folds)]
+
+
+def _fold(
+    people: People, held: np.ndarray, scatter: np.ndarray, filling: np.ndarray, inverse_count: float
+) -> _Fold:
+    centre, sides = people.means[~held].mean(0), []
+    for chosen, within in ((~held, people.within - scatter), (held, scatter)):
+        means, dof = people.means[chosen] - centre, float((people.sizes[chosen] - 1).sum())
+        of_means = means.T @ means / len(means) + inverse_count * filling
+        sides.append(_Moments(within / (dof or 1) + filling, of_means, dof, len(means)))
+    return _Fold(held, centre, *sides)
+
+
+def _errors(shrinkage: Shrinkage, people: People, folds: list[_Fold], inverse_count: float) -> float:
+    """The log of how many strangers' trials outscore a person's own, summed over the held-out people.
+
+    It serves as a negative log-likelihood, in which each person is one observation.
+    """
+    errors = 0.0
     for fold in folds:
         within = shrinkage.pulled(fold.train.within + LEAST * people.within / people.dof)
         target = shrinkage.means_target(within, inverse_count)
-        values, vectors = linalg.eigh(
-            target + (1 - shrinkage.between) * (fold.train.of_means - target), within
-        )
+        of_means = target + (1 - shrinkage.between) * (fold.train.of_means - target)
+        # Once whitened it is well scaled, so single precision will do, at twice the speed.
+        whitener = linalg.lapack.dtrtri(linalg.cholesky(within, check_finite=False))[0]
+        values, vectors = linalg.eigh((whitener.T @ of_means @ whitener).astype(np.float32), driver="evd")
+        vectors = whitener @ vectors
         variances = np.maximum(values - inverse_count, 0)
         scorer = Scorer(fold.centre[None], (vectors * np.sqrt(variances))[None], variances[None])
         rows = _some_rows(people, fold.held)
@@ -179,8 +208,8 @@ def _errors(shrinkage: Shrinkage, people: People, folds: list[_Fold], inverse_co
         strangers = np.sort(scores[np.triu(~same)])
         beaten = np.log1p(len(strangers) - np.searchsorted(strangers, scores[own, other]))
         whose = np.unique(person[own], return_inverse=True)[1]
-        errors.append(np.bincount(whose, beaten) / np.bincount(whose))
-    return np.concatenate(errors)
+        errors += float((np.bincount(whose, beaten) / np.bincount(whose)).sum())
+    return errors
 
 
 def _some_rows(people: People, chosen: np.ndarray) -> np.ndarray:

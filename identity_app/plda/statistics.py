@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-MANY = 100  # people with one sample count who are worth a batch of their own
+MANY = 0.6  # people per feature with one sample count, from whom their scatter is less work than their means
 BLOCK = 2**18  # numbers taken from X at a time, so that memory does not grow with the data
 
 
@@ -41,26 +41,37 @@ class SufficientStatistics:
 
     @cached_property
     def total(self) -> np.ndarray:
-        return self.within + gram(self.means, self.weights * self.counts)
+        means, counts, _ = self.loose
+        return self.within + gram(means, counts) + sum(count * scatter for count, _, scatter in self.batches)
 
     @cached_property
-    def batches(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """(means times √weight, a column of counts, their weights), arranged for little work per EM step.
+    def of_means(self) -> np.ndarray:
+        """Σ weight · mean meanᵀ."""
+        means = self.loose[0]
+        return means.T @ means + sum(scatter for _, _, scatter in self.batches)
 
-        People with the same number of samples form a batch if there are `MANY`, and a Cholesky factor
-        of their scatter replaces their means if it has fewer rows. The last batch holds everyone else.
+    @cached_property
+    def batches(self) -> list[tuple[float, float, np.ndarray]]:
+        """For each number of samples that many people have: it, their weight, and the scatter of their means.
+
+        An EM step then costs no more for thousands of people than for hundreds.
         """
-        means = self.means * np.sqrt(self.weights)[:, None]
-        counts, alike, sizes = np.unique(self.counts, return_inverse=True, return_counts=True)
-        batches = []
-        for each in np.flatnonzero(sizes >= MANY):
-            rows = means[alike == each]
-            if len(rows) > 1.2 * rows.shape[1]:
-                factor, order, rank, _ = linalg.lapack.dpstrf(rows.T @ rows, tol=0)
-                rows = np.triu(factor)[:rank, np.argsort(order)]
-            batches.append((rows, counts[each, None, None], self.weights[alike == each].sum(keepdims=True)))
-        few = sizes[alike] < MANY
-        return [*batches, (means[few], self.counts[few, None], self.weights[few])]
+        alike = [self.counts == count for count in np.unique(self.counts[self._batched])]
+        return [
+            (self.counts[each][0], self.weights[each].sum(), gram(self.means[each], self.weights[each]))
+            for each in alike
+        ]
+
+    @cached_property
+    def loose(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of the people in no batch: their means times √weight, their counts and their weights."""
+        few = ~self._batched
+        return self.means[few] * np.sqrt(self.weights[few, None]), self.counts[few], self.weights[few]
+
+    @cached_property
+    def _batched(self) -> np.ndarray:
+        _, alike, sizes = np.unique(self.counts, return_inverse=True, return_counts=True)
+        return sizes[alike] >= MANY * len(self.within)
 
 
 class People:
@@ -111,6 +122,13 @@ class People:
     @cached_property
     def within(self) -> np.ndarray:
         return self.scatter()
+
+    def split_scatter(self, chosen: np.ndarray) -> np.ndarray:
+        """The scatter of the `chosen` people. With that of the others, it gives `within` for free."""
+        own = self.scatter(chosen)
+        if "within" not in vars(self):
+            self.within = own + self.scatter(~chosen)
+        return own
 
     def statistics(self) -> SufficientStatistics:
         return SufficientStatistics(

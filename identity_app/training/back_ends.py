@@ -9,10 +9,10 @@ from identity_app.errors import UserError
 from identity_app.models.back_end import BackEnd, Generative, reduced
 from identity_app.models.registry import Recipe
 from identity_app.plda.base import PLDA, Estimator, OnIteration
+from identity_app.plda.preprocessing import AMPLE
 from identity_app.plda.statistics import People
 
 FEWEST_AXES = 16  # Fewer cannot tell even a handful of people apart.
-AMPLE = 20  # samples per axis
 BACK_ENDS: dict[str, type[Estimator]] = {
     "cosine": plda.Cosine,
     "pca": plda.PCACosine,
@@ -56,26 +56,43 @@ def reduce_and_fit(
     return fit_back_end(reduction, reduction(vectors), labels, recipe, on_iteration)
 
 
-def _affordable_axes(labels: np.ndarray, most: int) -> int:
+def affordable_axes(labels: np.ndarray, most: int) -> int:
     """Half the within-person degrees of freedom. With more, PLDA fits the very samples that set the axes."""
     return min(most, max((len(labels) - len(np.unique(labels))) // 2, FEWEST_AXES))
 
 
+def affordable_whitening(wanted: float, samples: int, axes: int) -> float:
+    """On few samples, whitening would level the very directions in which people differ."""
+    return wanted if samples >= AMPLE * axes else wanted * (samples / (AMPLE * axes)) ** 2
+
+
 def fit_reduction(vectors: np.ndarray, labels: np.ndarray, recipe: Recipe) -> Reduction:
-    axes = _affordable_axes(labels, recipe.n_components)
-    # On few samples, full whitening would level the very directions in which people differ.
-    ample = len(vectors) >= AMPLE * min(axes, vectors.shape[1])
-    whitening = recipe.whitening if ample else min(recipe.whitening, Recipe.whitening)
+    size = vectors.shape[1]
+    axes = size if size <= recipe.n_components else affordable_axes(labels, recipe.n_components)
+    whitening = affordable_whitening(recipe.whitening, len(vectors), axes)
     try:
         whitener = plda.Whitener(axes, shrinkage=1 - whitening).fit(vectors)
     except ValueError as error:
         raise UserError(str(error)) from error
     # Scaled to suit half precision.
-    projection = whitener.projection_ / np.linalg.norm(whitener.projection_[:, -1])
-    length = float(np.sqrt(whitener.variances_ @ (projection**2).sum(0)))
+    projection = whitener.projection_ / whitener.gains_[-1]
+    length = float(np.sqrt(whitener.variances_ @ whitener.gains_**2) / whitener.gains_[-1])
     return Reduction(
         whitener.mean_.astype(vectors.dtype), projection.astype(np.float16), recipe.normalise, length
     )
+
+
+def estimator_for(
+    vectors: np.ndarray, labels: np.ndarray, recipe: Recipe, on_iteration: OnIteration = None
+) -> Estimator:
+    """The recipe's estimator, fitted."""
+    model = estimator_named(recipe.back_end)(**recipe.options)
+    try:
+        return model.fit(
+            vectors, labels, **({"on_iteration": on_iteration} if isinstance(model, PLDA) else {})
+        )
+    except ValueError as error:
+        raise UserError(str(error)) from error
 
 
 def fit_back_end(
@@ -86,11 +103,7 @@ def fit_back_end(
     on_iteration: OnIteration = None,
 ) -> BackEnd:
     """`vectors` are those that `reduction` gave."""
-    model = estimator_named(recipe.back_end)(**recipe.options)
-    try:
-        model.fit(vectors, labels, **({"on_iteration": on_iteration} if isinstance(model, PLDA) else {}))
-    except ValueError as error:
-        raise UserError(str(error)) from error
+    model = estimator_for(vectors, labels, recipe, on_iteration)
     generative = None
     if isinstance(model, plda.PrinceElderPLDA):
         generative = Generative(

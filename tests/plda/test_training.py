@@ -155,6 +155,20 @@ def test_defaults_are_not_worse_than_cosine_on_thirty_people(kind, rank, n_sessi
     assert eer(kind().fit(*training), *test) < 1.15 * eer(Cosine(centre=True).fit(*training), *test) + 0.003
 
 
+def test_the_shrinkage_is_stable_and_lightens_with_more_people():
+    world = World(size=40, rank=40, strength=0.15)
+    few, many = ([GaussianPLDA().fit(*world.draw(n, 4)).shrinkage_[1] for _ in range(6)] for n in (12, 400))
+    assert min(few) > max(0.6, *many)
+
+
+def test_default_whitening_does_no_harm_to_thirty_people():
+    world = World(size=200, rank=200, n_session=0, strength=0.045)
+    (X, y), (T, t) = world.draw(30, 4), world.draw(120, 4)
+    prepare = make_pipeline(Whitener(), LengthNormalizer()).fit(X)
+    model = GaussianPLDA().fit(prepare.transform(X), y)
+    assert eer(model, prepare.transform(T), t) < 1.1 * eer(Cosine(centre=True).fit(X), T, t)
+
+
 def test_supervised_baselines_remove_within_person_variation():
     world = World(size=30, rank=10, n_session=8, strength=0.5)
     training, test = world.draw(200, 6), world.draw(80, 4)
