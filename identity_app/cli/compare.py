@@ -1,5 +1,6 @@
 """compare."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,6 +11,7 @@ from identity_app.cli.terminal import complain, progress_bar, say, say_json, say
 
 if TYPE_CHECKING:
     from identity_app.evaluation.cases import Ranking
+    from identity_app.evaluation.exporting import Compared
 
 Utt2Spk = Annotated[
     Path | None,
@@ -28,10 +30,13 @@ def compare(
         Path | None,
         typer.Argument(
             metavar="[DIR]",
-            help="One subfolder per person, or vectors (.npz, .ark, .scp). [default: the gallery]",
+            help="One subfolder per person, vectors (.npz, .ark, .scp), or recordings with RTTM files. "
+            "[default: the gallery]",
         ),
     ] = None,
-    front_end: Annotated[list[str] | None, _names("pixels, descriptor, sface; supervector, ivector.")] = None,
+    front_end: Annotated[
+        list[str] | None, _names("pixels, descriptor, sface; supervector, ivector, campplus, FILE.onnx.")
+    ] = None,
     back_end: Annotated[
         list[str] | None, _names("cosine, pca, lda, fisher, prince-elder, gaussian, heavy-tailed, mixture.")
     ] = None,
@@ -49,6 +54,16 @@ def compare(
         int, typer.Option(min=2, max=100, help="Into how many groups the people are split.")
     ] = 3,
     seed: Annotated[int, typer.Option(min=0, help="Of folds, trials and intervals.")] = 0,
+    prior: Annotated[
+        float, typer.Option(min=1e-6, max=1 - 1e-6, help="The share of true trials, for minDCF.")
+    ] = 0.01,
+    condition: Annotated[
+        list[str] | None, _names("Also try the probes so: blurred, hidden, noise; telephone, noise.")
+    ] = None,
+    strictness: Annotated[
+        float | None,
+        typer.Option(help="Strangers in 100 who may be named. [default: as in the settings]"),
+    ] = None,
     report: Annotated[
         list[Path] | None,
         typer.Option(
@@ -64,11 +79,21 @@ def compare(
     as_json: AsJson = False,
     gallery: GalleryFile = None,
 ) -> None:
-    """Compare models on the same trials. With none chosen, a usual set runs."""
-    from identity_app.evaluation import Dataset, cases, choose, comparison, exporting, table
+    """Compare models on the same trials. With none chosen, the field's ladder runs."""
+    from identity_app.evaluation import Dataset, cases, choose, comparison, diarisation, exporting, table
+    from identity_app.evaluation.conditions import conditions_named
+    from identity_app.recognition.settings import Settings
 
     if data and demo:
         raise typer.BadParameter("Give DIR or --demo, not both.")
+    if kind == "voice" and data and diarisation.holds_conversations(data):
+        if front_end or back_end or adapted or train or trials or condition or scores or probe:
+            raise typer.BadParameter("Recordings with RTTM files take only --installed, --seed and --report.")
+        with checking_the_call():
+            exporting.check_outputs(report or (), None, [data])
+        with progress_bar() as progress:
+            heard = diarisation.compare_diarisation(data, _split(installed), seed=seed, progress=progress)
+        return _show(heard, [heard.as_text()], report, as_json)
     if data:
         dataset = Dataset.at(kind, data, utt2spk)
     else:
@@ -78,6 +103,8 @@ def compare(
     with checking_the_call():
         exporting.check_outputs(report or (), scores, [data, train, trials, utt2spk, probe, *dataset.files])
         normalise = {"on": [True], "off": [False], "both": [True, False]}[length_norm]
+        conditions = conditions_named(kind, _split(condition))
+        settings = Settings.load() if strictness is None else Settings(strangers_per_hundred=strictness)
         models = choose(
             dataset, _split(front_end), _split(back_end), normalise, _split(installed), _split(adapted)
         )
@@ -89,22 +116,15 @@ def compare(
             trials=trials,
             folds=folds,
             seed=seed,
+            prior=prior,
+            conditions=conditions,
+            strictness=settings.strangers_per_hundred,
             use_cache=cache,
             progress=progress,
         )
-    name_skipped(found.skipped)
     for name, reason in found.failures:
         complain(f"{name} failed. {reason}")
-    if as_json:
-        for record in table.records(found):
-            say_json(record)
-    else:
-        say(found.title, "")
-        say_table(*table.as_text(found))
-        say("", found.verdict, "", *(f"- {line}" for line in found.statement))
-    for path in report or ():
-        exporting.export(found, path)
-        complain(f"Wrote {path}.")
+    _show(found, [table.as_text(found), *table.side_by_side(found).values()], report, as_json)
     if scores:
         exporting.export_scores(found, scores)
     if probe:
@@ -115,13 +135,39 @@ def compare(
         raise typer.Exit(1)
 
 
+def _show(
+    found: "Compared",
+    tables: list[tuple[list[str], list[list[str]]]],
+    reports: list[Path] | None,
+    as_json: bool,
+) -> None:
+    from identity_app.evaluation import exporting
+
+    name_skipped(found.skipped)
+    if as_json:
+        for record in exporting.records(found):
+            say_json(record)
+    else:
+        say(found.title)
+        for each in tables:
+            say("")
+            say_table(*each)
+        say("", found.verdict, "", *(f"{each.name}: {each.about}" for each in found.results))
+        say("", *(f"- {line}" for line in found.statement))
+    for path in reports or ():
+        exporting.export(found, path)
+        complain(f"Wrote {path}.")
+
+
 def name_skipped(skipped: list[tuple[str, str]]) -> None:
     for name, reason in skipped:
         complain(f"{name}: skipped. {reason}")
 
 
 def _split(options: list[str] | None) -> list[str]:
-    return [name.strip() for option in options or () for name in option.split(",")]
+    """A file's name may hold a comma."""
+    parts = ([each] if os.path.isfile(each) else each.split(",") for each in options or ())
+    return [name.strip() for names in parts for name in names]
 
 
 def _say_rankings(rankings: "list[Ranking]", as_json: bool) -> None:

@@ -8,15 +8,20 @@ from typing import Annotated, Literal
 import typer
 
 from identity_app.cli.compare import Utt2Spk, name_skipped
-from identity_app.cli.options import checking_the_call
+from identity_app.cli.options import GalleryFile, checking_the_call, identity_at
 from identity_app.cli.terminal import progress_bar, say, say_table
 
 
 def train(
+    context: typer.Context,
     kind: Literal["face", "voice", "aligner"],
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="One subfolder per person, or vectors (.npz, .ark, .scp).")
-    ],
+        Path | None,
+        typer.Argument(
+            metavar="[DIR]",
+            help="One subfolder per person, or vectors (.npz, .ark, .scp). [default: the gallery]",
+        ),
+    ] = None,
     name: Annotated[
         str | None, typer.Option(help="Install it under this name. [default: my-face or my-voice]")
     ] = None,
@@ -56,8 +61,9 @@ def train(
     check: Annotated[
         bool, typer.Option(help="Score it beside the recogniser in use, on held-out people.")
     ] = True,
+    gallery: GalleryFile = None,
 ) -> None:
-    """Train a recogniser on a folder of people, or a back-end on vectors made elsewhere."""
+    """Train a recogniser on a folder of people or the gallery, or a back-end on vectors made elsewhere."""
     import numpy as np
 
     from identity_app.evaluation import Dataset, table
@@ -66,15 +72,22 @@ def train(
     from identity_app.models import installed, model_file
     from identity_app.models.recogniser import Recogniser
 
-    if (os.path.isfile(folder) or kind == "aligner") and not output:
+    if ((folder and os.path.isfile(folder)) or kind == "aligner") and not output:
         raise typer.BadParameter("An aligner, or a back-end for vectors, needs --output FILE.")
+    if kind == "aligner" and not folder:
+        raise typer.BadParameter("An aligner needs a folder of photos.")
     name = name or f"my-{kind}"
     with checking_the_call():
         if output:
             model_file.MODEL.check(output, [folder], replace=overwrite)
         elif kind != "aligner":
             installed.place_for(name, kind, replace=overwrite)
-    data = Dataset.at("face" if kind == "aligner" else kind, folder, utt2spk)
+    of: Literal["face", "voice"] = "face" if kind == "aligner" else kind
+    data = (
+        Dataset.at(of, folder, utt2spk)
+        if folder
+        else Dataset.of_gallery(of, identity_at(context, gallery).gallery)
+    )
     lines = read_text(without).splitlines() if without else []
     left_out = {word for line in lines for word in (line.strip(), *line.split())}
     data = data.only(np.flatnonzero([item.person not in left_out for item in data.items]))
@@ -98,6 +111,7 @@ def train(
     if outcome.check:
         say_table(*table.as_text(outcome.check))
     say(outcome.verdict)
+    advised = "To use it" if outcome.gain > 0 or not outcome.check else "To use it all the same"
     say(
-        f"Wrote {output}." if output else f"Installed. To use it: identity-app models use {shlex.quote(name)}"
+        f"Wrote {output}." if output else f"Installed. {advised}: identity-app models use {shlex.quote(name)}"
     )

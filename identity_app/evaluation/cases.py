@@ -76,7 +76,7 @@ def rank_probe(
         raise UserError(f"{Path(path).name}: {next(iter(seen.values())).problems[0]}")
     rankings, materials = [], dict[tuple[str, bool], Material]()
     for result, entry in track(list(zip(comparison.results, entries, strict=True)), "Ranking", progress):
-        own = seen[entry.extractor.key]
+        own = entry.model.seen(seen[entry.extractor.key], entry.extractor)
         if not own.found[0]:
             rankings.append(Ranking(result, [], own.problems[0]))
             continue

@@ -1,20 +1,24 @@
 """Several models on the same trials."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache as memoised
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from identity_app.errors import UserError
 from identity_app.evaluation import cache, results
+from identity_app.evaluation.choosing import choose, options_for
+from identity_app.evaluation.conditions import CLEAN, CONDITIONS, conditions_named
 from identity_app.evaluation.features import Extraction, Extractor, extract
-from identity_app.evaluation.models import Material, Model, Pairing, Whole, choose
-from identity_app.evaluation.protocol import FOLDS, Protocol, plan
+from identity_app.evaluation.models import Fitted, Material, Model, Pairing, Whole
+from identity_app.evaluation.protocol import FOLDS, PRIOR, Protocol, plan
+from identity_app.evaluation.provenance import Provenance
 from identity_app.evaluation.results import RESAMPLES, Result
 from identity_app.evaluation.trial_lists import read_trials
 from identity_app.media.files import AnyPath
+from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.progress import Cancelled, Progress, silent
 from identity_app.training.dataset import Dataset
 from identity_app.words import counted
@@ -36,11 +40,12 @@ class Contender:
     extractor: Extractor
     tested: Extraction
     training: Extraction
+    degraded: dict[str, Extraction]  # the tested data, by condition
 
     def material(self, source: Dataset, rows: np.ndarray) -> Material:
         rows = rows[self.training.found[rows]]
         size = self.model.recipe.n_components if isinstance(self.model, Pairing) else 0
-        return Material(self.training, rows, source.person[rows], size)
+        return Material(self.training, rows, source.person[rows], source.session[rows], size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,8 @@ class Comparison:
     entries: dict[str, Contender]  # by model name
     cached: bool  # whether what comes of it may be kept in the cache
     listed: AnyPath | None  # the trial list that it followed
+    conditions: dict[str, list[Result]]  # `results` again, in their order, for the probes in each condition
+    provenance: Provenance
 
     def __getitem__(self, name: str) -> Result:
         return {result.name: result for result in self.results}[name]
@@ -89,7 +96,8 @@ class Comparison:
     def caution(self) -> str:
         """Empty unless a model brings training of its own."""
         whole = any(isinstance(entry.model, Whole) for entry in self.entries.values())
-        if not whole and (self.data.kind == "face" or self.data.vectors is not None):
+        front_ends = {getattr(entry.model, "front_end", "") for entry in self.entries.values()}
+        if not whole and front_ends.isdisjoint(("ivector", "supervector")):
             return ""
         own = ", and yours on what you gave them" if whole else ""
         return (
@@ -108,12 +116,32 @@ class Comparison:
                 if missed
                 else "There were none."
             ),
-            "minDCF is at a prior of 0.01 with unit costs. For Cllr, back-ends are calibrated linearly on "
-            "the trials of other people; recognisers keep their own calibration.",
+            *self._about_naming,
+            *self._about_conditions,
+            f"minDCF is at a prior of {self.protocol.prior:g} with unit costs. For Cllr, back-ends are "
+            "calibrated linearly on the trials of other people; recognisers keep their own calibration.",
             f"Intervals are 95%, from {RESAMPLES} resamplings of the tested people. "
             "A lead is real if it holds in 97.5% of them.",
         ]
-        return [*lines, self.caution] if self.caution else lines
+        return [*lines, *filter(None, [self.caution]), *self.provenance.lines]
+
+    @property
+    def _about_naming(self) -> list[str]:
+        if not any(isinstance(entry.model, Whole) for entry in self.entries.values()):
+            return []
+        return [
+            "Members and strangers named are by the rule that Identify uses, at a strictness of "
+            f"{self.protocol.strictness:g} in 100. Each half of those people is the gallery in turn, and the "
+            "other half are strangers."
+        ]
+
+    @property
+    def _about_conditions(self) -> list[str]:
+        known = CONDITIONS[self.data.kind]
+        each = "; ".join(f"“{name}” is {known[name].about}" for name in self.conditions if name != CLEAN)
+        return [f"A condition changes only the probes, after their face or speech is found: {each}."] * bool(
+            each
+        )
 
 
 def compare(
@@ -124,6 +152,9 @@ def compare(
     trials: AnyPath | None = None,
     folds: int = FOLDS,
     seed: int = 0,
+    prior: float = PRIOR,
+    conditions: Sequence[str] = (),
+    strictness: float = USUAL_STRICTNESS,
     use_cache: bool = True,
     progress: Progress = silent,
 ) -> Comparison:
@@ -133,12 +164,19 @@ def compare(
     ----------
     data : Dataset
     models : sequence, optional
-        As `choose` gives them. By default, the usual set.
+        As `choose` gives them. By default, the field's ladder.
     training : Dataset, optional
         What back-ends learn from. By default, the people outside each fold.
     trials : path, optional
         A list to follow instead of trying all pairs.
     folds, seed : int
+    prior : float, default 0.01
+        The share of same-person trials, for minDCF.
+    conditions : sequence of str
+        Run the trials again with the probes "blurred", "hidden" or in "noise"; or for voices by "telephone"
+        or in "noise". It may say "all".
+    strictness : float, default 1
+        How many strangers in a hundred the recognisers may name.
     use_cache : bool
         Whether to keep features and scores for the next run.
     progress : callable, optional
@@ -154,20 +192,25 @@ def compare(
         raise UserError(
             "The training data and the test data do not match. Give two folders, or vectors of one length."
         )
+    if not 0 < prior < 1 or folds < 2:
+        raise UserError("The prior must lie between 0 and 1, and there must be two folds or more.")
+    if (conditions := conditions_named(data.kind, conditions)) and data.vectors is not None:
+        raise UserError("Vectors made elsewhere cannot be put through a condition. Compare on a folder.")
     listed = read_trials(trials, data) if trials else None
     use_cache = use_cache and not any(each and each.gallery for each in (data, training))
-    entries, failures = _entries(data, training, models, use_cache, progress)
+    entries, failures = _entries(data, training, models, conditions, use_cache, progress)
     usable, skipped = _usable(data, [entry.tested for entry in entries.values()])
     trains = any(entry.model.trains for entry in entries.values())
     protocol = plan(data, usable, trains=trains, training=training, listed=listed, folds=folds, seed=seed)
-    source = training or data
+    protocol, source = replace(protocol, prior=prior, strictness=strictness), training or data
     setting = cache.key(
         *(
             cache.code_of("plda", "models", "recognition", "training", "evaluation"),
             data.digests,
             source.digests,
             source.person,
-            seed,
+            source.session,
+            (seed, prior, strictness),
         ),
         *(
             protocol.person,
@@ -179,39 +222,78 @@ def compare(
         *protocol.trials.pooled.values(),
         *(rows for fold in protocol.folds for rows in vars(fold).values()),
     )
-    finished, materials, steps = [], dict[tuple[str, bool], list[Material]](), len(protocol.folds)
-
-    def tick(place: int, done: int) -> None:
-        progress("Training and scoring", place * steps + done, len(entries) * steps)
-
+    finished, materials = [], dict[tuple[str, bool], list[Material]]()
     for place, (name, entry) in enumerate(entries.items()):
-        key = cache.key(setting, entry.extractor.key, entry.model.key)
-        arrays = cache.fetch([key]).get(key) if use_cache else None
+        shared = materials.setdefault(
+            (entry.extractor.key, isinstance(entry.model, Pairing)),
+            [entry.material(source, fold.train) for fold in protocol.folds],
+        )
+
+        def tick(place: int = place) -> None:
+            progress("Training and scoring", place, len(entries))
+
         try:
             if not entry.tested.found.any():
                 raise UserError(entry.tested.problems[usable[0]])
-            if arrays is None:
-                shared = materials.setdefault(
-                    (entry.extractor.key, isinstance(entry.model, Pairing)),
-                    [entry.material(source, fold.train) for fold in protocol.folds],
-                )
-                with threadpool_limits(1 if len(source) < SMALL else None):
-                    arrays = results.run(entry.model, entry.tested, shared, protocol, partial(tick, place))
-                if use_cache:
-                    cache.store({key: arrays})
-            finished.append(Result(name, place, **arrays))
+            with threadpool_limits(1 if len(source) < SMALL else None):
+                found = _tested(entry, shared, protocol, setting if use_cache else None, tick)
+            finished.append({each: Result(name, entry.model.about, place, **found[each]) for each in found})
         except Cancelled:
             raise
         except Exception as error:
             failures.append((name, str(error) or type(error).__name__))
     if not finished:
         raise _all_failed(failures)
-    finished.sort(key=lambda result: (result["eer"], result["cllr"]))
-    return Comparison(data, training, protocol, finished, failures, skipped, entries, use_cache, trials)
+    finished.sort(key=lambda each: (each[CLEAN]["eer"], each[CLEAN]["cllr"]))
+    by_condition = {name: [each[name] for each in finished] for name in finished[0]}
+    options = options_for(data, models) | {
+        "train": training.arguments[0] if training and training.arguments else None,
+        "trials": trials,
+        "condition": ",".join(conditions) or None,
+        "folds": folds,
+        "seed": seed,
+        "prior": prior,
+        "strictness": None if strictness == USUAL_STRICTNESS else strictness,
+    }
+    made = Provenance.of(data.title, data.digests, [data.kind, *data.arguments], options)
+    ranked = by_condition[CLEAN]
+    return Comparison(
+        data, training, protocol, ranked, failures, skipped, entries, use_cache, trials, by_condition, made
+    )
+
+
+def _tested(
+    entry: Contender,
+    materials: list[Material],
+    protocol: Protocol,
+    setting: str | None,
+    tick: Callable[[], None],
+) -> dict[str, cache.Arrays]:
+    """By condition. The model is trained once for all of them. With a `setting`, the cache is used."""
+
+    @memoised
+    def fits() -> list[Fitted]:
+        return [entry.model.fit(each, lambda _: tick()) for each in materials]
+
+    found = {}
+    for name, probes in {CLEAN: entry.tested, **entry.degraded}.items():
+        key = cache.key(setting, entry.extractor.key, entry.model.key, name)
+        if not (arrays := cache.fetch([key]).get(key) if setting else None):
+            tick()
+            arrays = results.run(fits(), entry.tested, probes, protocol, tick)
+            if setting:
+                cache.store({key: arrays})
+        found[name] = arrays
+    return found
 
 
 def _entries(
-    data: Dataset, training: Dataset | None, models: Sequence[Model], use_cache: bool, progress: Progress
+    data: Dataset,
+    training: Dataset | None,
+    models: Sequence[Model],
+    conditions: Sequence[str],
+    use_cache: bool,
+    progress: Progress,
 ) -> tuple[dict[str, Contender], list[tuple[str, str]]]:
     extractors, failures = {}, []
     for model in models:
@@ -224,11 +306,20 @@ def _entries(
             failures.append((model.name, str(error)))
     if not extractors:
         raise _all_failed(failures)
-    tested = trained = extract(data, extractors.values(), progress, use_cache=use_cache)
+    under = {
+        (each.key, name): replace(each, condition=name) for each in extractors.values() for name in conditions
+    }
+    tested = trained = extract(data, [*extractors.values(), *under.values()], progress, use_cache=use_cache)
     if training:
         trained = extract(training, extractors.values(), progress, use_cache=use_cache)
     return {
-        model.name: Contender(model, each, tested[each.key], trained[each.key])
+        model.name: Contender(
+            model,
+            each,
+            model.seen(tested[each.key], each),
+            model.seen(trained[each.key], each),
+            {name: model.seen(tested[under[each.key, name].key], each) for name in conditions},
+        )
         for model, each in extractors.items()
     }, failures
 

@@ -13,6 +13,15 @@ from identity_app.progress import Progress, silent
 from identity_app.recognition.stored import stored
 
 MOST_MAPPED = 60  # people; more cannot be told apart by eye
+# Rows and columns of one half of the picture of a face, as shares of its height and width.
+REGIONS = {
+    "brows": ((0, 0.27), (0, 0.5)),
+    "eyes": ((0.27, 0.45), (0, 0.5)),
+    "nose": ((0.45, 0.65), (0.3, 0.5)),
+    "cheeks": ((0.45, 0.87), (0, 0.25)),
+    "mouth": ((0.65, 0.87), (0.25, 0.5)),
+    "chin": ((0.87, 1), (0, 0.5)),
+}
 
 
 class FaceModel:
@@ -66,6 +75,16 @@ class FaceModel:
             (127.5 + image * np.abs(each).max() / peak).round().astype(np.uint8)
             for image, each in zip(shown, vectors, strict=True)
         ]
+
+    def where(self, direction: np.ndarray) -> str:
+        """The two regions of the face that a step along it changes most, such as "Eyes and mouth"."""
+        change = direction.reshape(self.front_end.height, self.front_end.width) ** 2
+
+        def within(region: str) -> float:
+            rows, columns = (np.array(REGIONS[region]).T * change.shape).T.round().astype(int)
+            return float(change[slice(*rows), slice(*columns)].mean())
+
+        return " and ".join(sorted(REGIONS, key=within, reverse=True)[:2]).capitalize()
 
     def _most_visible(self, basis: np.ndarray) -> np.ndarray:
         return basis @ np.linalg.svd(self._to_pixels.T @ basis, full_matrices=False)[2].T

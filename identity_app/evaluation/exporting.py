@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,23 +12,27 @@ from identity_app.errors import UserError
 from identity_app.evaluation import cache, plots, table
 from identity_app.evaluation.cases import worst_errors
 from identity_app.evaluation.comparison import Comparison
+from identity_app.evaluation.diarisation import Diarisation
 from identity_app.media.files import AnyPath
 from identity_app.media.tables import write_table
 from identity_app.models.samples import pack
 from identity_app.outputs import Inputs, Output, headed, marked
 from identity_app.paths import RESOURCES
 from identity_app.voice.spectrum import SAMPLE_RATE
+from identity_app.words import printable
+
+Compared = Comparison | Diarisation
 
 HEARD_SECONDS = 5
 _SCORES = Output("a list of scores", headed("enrolled", "probe", "same"))
 
 
-def export(comparison: Comparison, path: AnyPath) -> None:
+def export(comparison: Compared, path: AnyPath) -> None:
     """Write a comparison to a file.
 
     Parameters
     ----------
-    comparison : Comparison
+    comparison : Comparison or Diarisation
     path : path
         Its extension names the form: .html for the report, .csv or .json for the table, .png or .svg for
         the plots.
@@ -45,7 +50,7 @@ def check_outputs(reports: Iterable[AnyPath], scores: AnyPath | None, inputs: In
         raise UserError("Two outputs are one file. Give each a name of its own.")
 
 
-def _form_of(path: AnyPath) -> tuple[Output, Callable[[Comparison, Path], object]]:
+def _form_of(path: AnyPath) -> tuple[Output, Callable[[Compared, Path], object]]:
     forms = {
         ".html": (Output("a report", marked(rb'<!doctype html>.*content="default-src')), _report),
         ".csv": (Output("a table of results", headed("model", "standing")), _table),
@@ -58,7 +63,9 @@ def _form_of(path: AnyPath) -> tuple[Output, Callable[[Comparison, Path], object
     return forms[Path(path).suffix.lower()]
 
 
-def _inputs(comparison: Comparison) -> Inputs:
+def _inputs(comparison: Compared) -> Inputs:
+    if isinstance(comparison, Diarisation):
+        return comparison.files
     return [
         *comparison.data.files,
         *(comparison.training.files if comparison.training else ()),
@@ -66,8 +73,10 @@ def _inputs(comparison: Comparison) -> Inputs:
     ]
 
 
-def export_scores(comparison: Comparison, path: AnyPath) -> None:
-    """A CSV of every trial with each model's raw score, which is -inf where it found no face or speech."""
+def export_scores(comparison: Compared, path: AnyPath) -> None:
+    """A CSV of every trial with each model's score, which is -inf where it found no face or speech."""
+    if isinstance(comparison, Diarisation):
+        raise UserError("Diarisation has no trials to list. Export the table instead.")
     trials, items = comparison.protocol.trials, comparison.data.items
     enrolled = [items[row].person if trials.pooled else items[row].name for row in trials.enrolled]
     columns = enrolled, [items[row].name for row in trials.probes], trials.same.astype(int)
@@ -78,44 +87,61 @@ def export_scores(comparison: Comparison, path: AnyPath) -> None:
         )
 
 
-def _table(comparison: Comparison, path: Path) -> None:
-    records = table.records(comparison)
-    write_table(path, records[0], (record.values() for record in records))
+def records(comparison: Compared) -> list[dict[str, Any]]:
+    return comparison.records() if isinstance(comparison, Diarisation) else table.records(comparison)
 
 
-def _json(comparison: Comparison, path: Path) -> None:
+def _table(comparison: Compared, path: Path) -> None:
+    rows = [each | comparison.provenance._asdict() for each in records(comparison)]
+    write_table(path, rows[0], (each.values() for each in rows))
+
+
+def _json(comparison: Compared, path: Path) -> None:
     content = {
         "data": comparison.title,
         "verdict": comparison.verdict,
+        "provenance": comparison.provenance._asdict(),
         "protocol": comparison.statement,
-        "models": table.records(comparison),
+        "models": records(comparison),
         "skipped": [{"file": name, "message": reason} for name, reason in comparison.skipped],
     }
     path.write_text(json.dumps(content, indent=2))
 
 
-def _plots(comparison: Comparison, path: Path) -> None:
-    plots.Plots(comparison.results, comparison.protocol.trials.same).sheet().savefig(path, dpi=130)
+def _plots(comparison: Compared, path: Path) -> None:
+    if isinstance(comparison, Diarisation):
+        figure = plots.blank(9, 5)
+        plots.speaker_errors(comparison.results, figure, plots.Ink())
+    else:
+        figure = plots.Plots(comparison.results, comparison.protocol.trials.same).sheet()
+    note = printable(" ".join(comparison.provenance.lines))
+    figure.suptitle(note, fontsize=8, color=plots.Ink.muted, wrap=True, parse_math=False)
+    figure.savefig(path, dpi=130)
 
 
-def _report(comparison: Comparison, path: Path) -> None:
+def _report(comparison: Compared, path: Path) -> None:
     from jinja2 import StrictUndefined, Template
 
+    source = (RESOURCES / "report.html").read_text("utf-8")
+    parts = {"trials": False} if isinstance(comparison, Diarisation) else _about_trials(comparison)
+    page = Template(source, autoescape=True, undefined=StrictUndefined).render(comparison=comparison, **parts)
+    path.write_text(page, "utf-8", "replace")
+
+
+def _about_trials(comparison: Comparison) -> dict[str, Any]:
     def shown(sample: np.ndarray) -> str:
         if comparison.data.kind == "face":
             return _inline("image/jpeg", pack("face", sample))
         return _inline("audio/flac", pack("voice", sample[: HEARD_SECONDS * SAMPLE_RATE]))
 
-    source = (RESOURCES / "report.html").read_text("utf-8")
-    page = Template(source, autoescape=True, undefined=StrictUndefined).render(
-        comparison=comparison,
-        table=table,
-        plots=plots,
-        mistakes=worst_errors(comparison, comparison.results[0]),
-        drawings=_drawings(comparison),
-        shown=shown,
-    )
-    path.write_text(page, "utf-8", "replace")
+    return {
+        "trials": True,
+        "table": table,
+        "plots": plots,
+        "mistakes": worst_errors(comparison, comparison.results[0]),
+        "drawings": _drawings(comparison),
+        "shown": shown,
+    }
 
 
 def _drawings(comparison: Comparison) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A data set as front-ends see it. Each file is read once, however many front-ends there are."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache as memoised
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,8 +10,12 @@ import numpy as np
 
 from identity_app.errors import NothingFound, UserError
 from identity_app.evaluation import cache
+from identity_app.evaluation.conditions import CONDITIONS
 from identity_app.gallery import Kind
 from identity_app.models import installed, model_file
+from identity_app.models.embeddings import Embeddings
+from identity_app.models.guard import Guard
+from identity_app.models.recogniser import Recogniser
 from identity_app.models.registry import FrontEnd
 from identity_app.models.samples import measures
 from identity_app.parallel import batched, parallel
@@ -31,6 +35,8 @@ class Extractor:
 
     kind: Kind
     front_end: FrontEnd | None = None
+    guard: Guard | None = None  # that of a whole recogniser, which must see the samples themselves
+    condition: str = ""  # what each sample goes through first, once it has been found
 
     @property
     def finder(self) -> "Finder | None":
@@ -40,8 +46,9 @@ class Extractor:
     def key(self) -> str:
         aligner = installed.shipped("aligner") if self.kind == "face" else None
         return cache.key(
-            model_file.fingerprint((self.front_end, aligner)),
+            model_file.fingerprint((self.front_end, self.guard, aligner)),
             cache.code_of("face", "voice", "media", "models", "training"),
+            self.condition and (self.condition, cache.code_of("evaluation")),
         )
 
 
@@ -51,10 +58,15 @@ class Extraction(Rows):
     quality: np.ndarray
     problems: np.ndarray  # why an item has no vector; empty if it has one
     readable: np.ndarray  # A photo in which no face was found is the model's error. A damaged file is not.
+    setting: np.ndarray | None = None  # as a guard saw it
 
     @cached_property
     def found(self) -> np.ndarray:
         return self.problems == ""
+
+    def embedded_by(self, recogniser: Recogniser) -> Embeddings:
+        embeddings = recogniser.embeddings(self.vectors, self.quality)
+        return embeddings if self.setting is None else replace(embeddings, setting=self.setting)
 
 
 def extract(
@@ -95,9 +107,14 @@ def extract(
 
 def _embed(data: Dataset, needs: dict[int, list[Extractor]]) -> dict[str, cache.Arrays]:
     @memoised
-    def read(row: int, finder: "Finder | None") -> cache.Arrays:
+    def read(row: int, finder: "Finder | None", condition: str) -> cache.Arrays:
         try:
-            sample = data.sample(row, finder)
+            if not condition:
+                sample = data.sample(row, finder)
+            elif "sample" in (clean := read(row, finder, "")):
+                sample = CONDITIONS[data.kind][condition].apply(clean["sample"])
+            else:
+                return clean
         except UserError as error:
             return _failed(error)
         return {"sample": sample, "quality": measures(data.kind, [sample])[0]}
@@ -106,16 +123,24 @@ def _embed(data: Dataset, needs: dict[int, list[Extractor]]) -> dict[str, cache.
     for extractor in {each for lacking in needs.values() for each in lacking}:
         assert extractor.front_end
         rows = (row for row in needs if extractor in needs[row])
-        own = {extractor.key + data.digests[row]: read(row, extractor.finder) for row in rows}
+        own = {
+            extractor.key + data.digests[row]: read(row, extractor.finder, extractor.condition)
+            for row in rows
+        }
         entries |= own
         if usable := {key: each for key, each in own.items() if "sample" in each}:
+            samples = [each["sample"] for each in usable.values()]
             try:
-                vectors = extractor.front_end.embed([each["sample"] for each in usable.values()])
+                columns = {"vector": extractor.front_end.embed(samples)}
             except UserError as error:  # A damaged network must not stop the other front-ends.
                 entries |= dict.fromkeys(usable, _failed(error))
                 continue
-            for (key, each), vector in zip(usable.items(), vectors, strict=True):
-                entries[key] = {"vector": vector, "quality": each["quality"]}
+            if extractor.guard:
+                columns["vector"], columns["setting"] = extractor.guard.inspect(samples, columns["vector"])
+            for row, (key, each) in enumerate(usable.items()):
+                entries[key] = {name: column[row] for name, column in columns.items()} | {
+                    "quality": each["quality"]
+                }
     return entries
 
 
@@ -128,9 +153,10 @@ def _gathered(entries: Sequence[cache.Arrays]) -> Extraction:
     example = next(
         (each for each in entries if "vector" in each), dict.fromkeys(("vector", "quality"), np.zeros(1))
     )
-    blank = {name: np.zeros_like(array) for name, array in example.items()}
-    vectors, quality = (
-        np.array([each.get(name, blank[name]) for each in entries]) for name in ("vector", "quality")
-    )
+    columns = {
+        name: np.array([each.get(name, np.zeros_like(array)) for each in entries])
+        for name, array in example.items()
+    }
     problems = np.array([str(each.get("problem", "")) for each in entries], object)
-    return Extraction(vectors, quality, problems, np.array(["unreadable" not in each for each in entries]))
+    readable = np.array(["unreadable" not in each for each in entries])
+    return Extraction(columns["vector"], columns["quality"], problems, readable, columns.get("setting"))

@@ -1,42 +1,38 @@
 """What can be compared: a front-end with a back-end to train, or a recogniser, as it is or adapted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from identity_app.errors import UserError
+from identity_app.evaluation.explanations import FRONT_END_GIVES, KNOWN_AS, METHODS, NETWORK_GIVES
 from identity_app.evaluation.features import Extraction, Extractor
 from identity_app.gallery import Kind
 from identity_app.models.embeddings import Embeddings
-from identity_app.models.installed import front_end_of, load, usable
+from identity_app.models.installed import SHIPPED, front_end_of, load, paths
 from identity_app.models.recogniser import Recogniser
-from identity_app.models.registry import FRONT_ENDS, Recipe, type_named, type_of, types_of
+from identity_app.models.registry import FRONT_ENDS, FrontEndType, Recipe, type_named, type_of
 from identity_app.plda.base import OnIteration
 from identity_app.plda.evidence import CosineScorer, Scorer, pool
+from identity_app.plda.preprocessing import MOST_KEPT, principal_axes
+from identity_app.plda.wide import Split, wide_llr
 from identity_app.training.adapting import adapt
-from identity_app.training.back_ends import BACK_ENDS, Reduction, fit_reduction, reduce_and_fit, with_back_end
-from identity_app.training.dataset import Dataset
+from identity_app.training.back_ends import (
+    affordable_axes,
+    affordable_whitening,
+    estimator_for,
+    reduce_and_fit,
+    with_back_end,
+)
 
 OWN = "vectors"  # stands for the front-end of vectors made elsewhere
-OWN_RECIPE = Recipe(n_components=512, whitening=0)
-USUAL_BACK_ENDS = ("cosine", "fisher", "gaussian")
+OWN_RECIPE = Recipe(n_components=MOST_KEPT, whitening=0)
 BASELINES = ("cosine", "pca", "lda", "fisher")
-TITLES = {
-    **{name: each.title for name, each in FRONT_ENDS.items()},
-    OWN: "Vectors",
-    "cosine": "Cosine",
-    "pca": "PCA",
-    "lda": "LDA",
-    "fisher": "Fisher",
-    "prince-elder": "Prince–Elder PLDA",
-    "gaussian": "Gaussian PLDA",
-    "heavy-tailed": "Heavy-tailed PLDA",
-    "mixture": "Mixture PLDA",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +42,19 @@ class Material:
     features: Extraction
     rows: np.ndarray
     labels: np.ndarray  # of `rows`
+    sessions: np.ndarray
     n_components: int
 
     @cached_property
-    def principal(self) -> tuple[Reduction, np.ndarray, float]:
-        """The projection, the rows after it, and the seconds that it took."""
-        start, vectors = perf_counter(), self.features.vectors[self.rows]
-        reduction = fit_reduction(
-            vectors, self.labels, Recipe(n_components=self.n_components, whitening=0, normalise=False)
-        )
-        return reduction, reduction(vectors), perf_counter() - start
+    def principal(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """The mean, the axes, their variances, and the seconds that they took."""
+        start = perf_counter()
+        try:
+            return *principal_axes(
+                self.features.vectors[self.rows], self.n_components
+            ), perf_counter() - start
+        except ValueError as error:
+            raise UserError(str(error)) from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +64,18 @@ class Scoring:
     reduce: Callable[[np.ndarray], np.ndarray]
     scorer: Scorer | CosineScorer
     seconds: float  # of training
+    with_rest: bool = False  # whether what a `Split` leaves outside its axes counts
 
     def embeddings(self, features: Extraction) -> Any:
         return self.reduce(features.vectors)
 
     def scores(self, enrolled: np.ndarray, groups: np.ndarray, probes: np.ndarray) -> np.ndarray:
-        return self.scorer.against(pool(self.scorer.evidence(enrolled), groups))(self.scorer.evidence(probes))
+        scorer = self.scorer
+        if isinstance(scorer, Scorer):
+            if self.with_rest:
+                return wide_llr(scorer, enrolled, groups, probes)
+            enrolled, probes = (each[:, : scorer.means.shape[1]] for each in (enrolled, probes))
+        return scorer.against(pool(scorer.evidence(enrolled), groups))(scorer.evidence(probes))
 
     @property
     def rank(self) -> int:
@@ -88,7 +93,7 @@ class Scoring:
             )
         elif scorer.projection is not None:
             scorer = replace(scorer, projection=scorer.projection[:, :size])
-        return replace(self, scorer=scorer)
+        return replace(self, scorer=scorer, with_rest=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +104,7 @@ class Recognising:
     seconds: float
 
     def embeddings(self, features: Extraction) -> Any:
-        return self.recogniser.embeddings(features.vectors, features.quality)
+        return features.embedded_by(self.recogniser)
 
     def scores(self, enrolled: Embeddings, groups: np.ndarray, probes: Embeddings) -> np.ndarray:
         return self.recogniser.llr(
@@ -114,21 +119,34 @@ class Pairing:
     front_end: str
     back_end: str
     normalise: bool = True
+    storable: bool = False  # whether to fit only what a model file can hold
     trains = True
 
     @property
     def name(self) -> str:
-        variant = "" if self.normalise else ", no length norm"
-        return f"{TITLES[self.front_end]} + {TITLES[self.back_end]}{variant}"
+        known = FRONT_ENDS.get(self.front_end)
+        front = "Vectors" if self.front_end == OWN else known.title if known else Path(self.front_end).stem
+        parts = f"{front} + {METHODS[self.back_end].title}{'' if self.normalise else ', no length norm'}"
+        known_as = KNOWN_AS.get((self.front_end, self.back_end))
+        return f"{known_as} ({parts})" if known_as else parts
+
+    @property
+    def about(self) -> str:
+        length = ", left at its own length" if not self.normalise else ""
+        return f"{FRONT_END_GIVES.get(self.front_end, NETWORK_GIVES)}{length}, {METHODS[self.back_end].does}."
 
     @property
     def key(self) -> str:
         return repr(self)
 
+    @cached_property
+    def _entry(self) -> FrontEndType:
+        return FRONT_ENDS.get(self.front_end) or type_named("voice", self.front_end)
+
     @property
     def recipe(self) -> Recipe:
         """The front-end's own. The baselines go without its whitening, as in the textbooks."""
-        usual = OWN_RECIPE if self.front_end == OWN else FRONT_ENDS[self.front_end].recipe
+        usual = OWN_RECIPE if self.front_end == OWN else self._entry.recipe
         return replace(
             with_back_end(usual, self.back_end),
             whitening=0 if self.back_end in BASELINES else usual.whitening,
@@ -136,16 +154,34 @@ class Pairing:
         )
 
     def extractor(self, kind: Kind) -> Extractor:
-        return Extractor(kind, None if self.front_end == OWN else front_end_of(FRONT_ENDS[self.front_end]))
+        return Extractor(kind, None if self.front_end == OWN else front_end_of(self._entry))
+
+    def seen(self, features: Extraction, extractor: Extractor) -> Extraction:
+        """Of a front-end that gives several bands side by side, the back-end takes the first one's voice."""
+        bands = getattr(extractor.front_end, "bands", None)
+        return replace(features, vectors=features.vectors[:, slice(*bands[0].voice)]) if bands else features
 
     def fit(self, material: Material, on_iteration: OnIteration = None) -> Scoring:
-        if self.back_end == "cosine":
-            start, mean = perf_counter(), material.features.vectors[material.rows].mean(0)
-            return Scoring(np.asarray, CosineScorer(mean), perf_counter() - start)
-        first, vectors, shared = material.principal
+        vectors, labels, recipe = material.features.vectors[material.rows], material.labels, self.recipe
         start = perf_counter()
-        back_end = reduce_and_fit(vectors, material.labels, self.recipe, on_iteration)
-        return Scoring(lambda X: back_end.reduce(first(X)), back_end.scorer, shared + perf_counter() - start)
+        if self.back_end == "cosine":
+            return Scoring(np.asarray, CosineScorer(vectors.mean(0)), perf_counter() - start)
+        if vectors.shape[1] <= recipe.n_components:
+            back_end = reduce_and_fit(vectors, labels, recipe, on_iteration)
+            return Scoring(back_end.reduce, back_end.scorer, perf_counter() - start)
+        mean, axes, variances, seconds = material.principal
+        start, afforded = perf_counter() - seconds, affordable_axes(labels, recipe.n_components)
+        if afforded == recipe.n_components or self.back_end in BASELINES or self.storable:
+            kept, mean = axes[:, :afforded], mean.astype(vectors.dtype)
+            back_end = reduce_and_fit((vectors - mean) @ kept, labels, recipe, on_iteration)
+            return Scoring(
+                lambda X: back_end.reduce((X - mean) @ kept), back_end.scorer, perf_counter() - start
+            )
+        whitening = affordable_whitening(recipe.whitening, len(vectors), len(variances))
+        gains = (whitening * variances / variances.mean() + 1 - whitening) ** -0.5
+        split = Split(mean, axes, gains.astype(np.float32), recipe.normalise)
+        model = estimator_for(split(vectors)[:, : len(gains)], labels, recipe, on_iteration)
+        return Scoring(split, model.scorer_, perf_counter() - start, with_rest=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,10 +191,26 @@ class Whole:
     name: str
     load: Callable[[], Recogniser]
     trains: bool = False
+    installed_as: str = ""
 
     @staticmethod
     def installed(name: str, *, adapted: bool = False) -> "Whole":
-        return Whole(f"{name} ({'adapted' if adapted else 'installed'})", lambda: load(name), adapted)
+        whose = (
+            "Adapted" if adapted else "Built-in" if paths().get(name, SHIPPED).parent == SHIPPED else "Your"
+        )
+        return Whole(f"{whose} recogniser: {name}", lambda: load(name), adapted, name)
+
+    @property
+    def about(self) -> str:
+        how = (
+            "Adapted here to the training people"
+            if self.trains
+            else "Trained beforehand, as Identify uses it"
+        )
+        return f"{how}. {self.load().description}."
+
+    def seen(self, features: Extraction, extractor: Extractor) -> Extraction:
+        return features
 
     @property
     def key(self) -> str:
@@ -169,85 +221,22 @@ class Whole:
         if recogniser.kind != kind:
             raise UserError(f"It recognises {recogniser.kind}s, not {kind}s.")
         type_of(recogniser.front_end).require()
-        return Extractor(kind, recogniser.front_end)
+        return Extractor(kind, recogniser.front_end, recogniser.guard)
 
     def fit(self, material: Material, on_iteration: OnIteration = None) -> Recognising:
         if not self.trains:
             return Recognising(self.load(), np.nan)
         start, own = perf_counter(), material.features[material.rows]
-        adapted = adapt(self.load(), own.vectors, own.quality, material.labels, on_iteration=on_iteration)
+        adapted = adapt(
+            self.load(),
+            own.vectors,
+            own.embedded_by,
+            material.labels,
+            material.sessions,
+            on_iteration=on_iteration,
+        )
         return Recognising(adapted, perf_counter() - start)
 
 
 Model = Pairing | Whole
 Fitted = Scoring | Recognising
-
-
-def usual_front_ends(kind: Kind) -> list[str]:
-    return [name for name, each in types_of(kind).items() if not each.files]
-
-
-def recognisers_of(kind: Kind) -> list[str]:
-    return [name for name, each in usable().items() if each.kind == kind]
-
-
-def choose(
-    data: Dataset,
-    front_ends: Sequence[str] = (),
-    back_ends: Sequence[str] = (),
-    normalise: Sequence[bool] = (True,),
-    installed: Sequence[str] = (),
-    adapted: Sequence[str] = (),
-) -> list[Model]:
-    """Name the models to compare. Any list may say "all". With no list at all, a usual set is chosen.
-
-    Parameters
-    ----------
-    data : Dataset
-    front_ends, back_ends : sequence of str
-        Each front-end is paired with each back-end.
-    normalise : sequence of bool
-        With length normalisation, without, or both.
-    installed, adapted : sequence of str
-        Recognisers as they are, and adapted to each fold's training people.
-
-    Returns
-    -------
-    list
-        The models, for `compare`.
-    """
-    kind, own = data.kind, data.vectors is not None
-    if own and (front_ends or installed or adapted):
-        raise UserError("Vectors made elsewhere have passed their front-end already. Choose only back-ends.")
-    if not (front_ends or back_ends or installed or adapted):
-        back_ends, installed = (["all"], []) if own else (USUAL_BACK_ENDS, ["all"])
-    if front_ends or back_ends:
-        front_ends = (
-            list(types_of(kind))
-            if "all" in front_ends
-            else [type_named(kind, name).name for name in front_ends]
-        )
-        front_ends = [OWN] if own else front_ends or usual_front_ends(kind)
-        back_ends = _among(back_ends or USUAL_BACK_ENDS, list(BACK_ENDS), "back-end")
-    pairings = [
-        # A cosine does not see length.
-        Pairing(front_end, back_end, each or back_end in ("cosine", "pca"))
-        for front_end in front_ends
-        for back_end in back_ends
-        for each in normalise
-    ]
-    return [
-        *dict.fromkeys(pairings),
-        *(
-            Whole.installed(name, adapted=trains)
-            for names, trains in ((installed, False), (adapted, True))
-            if names
-            for name in _among(names, recognisers_of(kind), f"{kind} recogniser ready that is")
-        ),
-    ]
-
-
-def _among(names: Sequence[str], known: list[str], what: str) -> list[str]:
-    if unknown := [name for name in names if name not in [*known, "all"]]:
-        raise UserError(f"There is no {what} called {unknown[0]!r}. Choose from: {', '.join(known)}, all.")
-    return known if "all" in names else list(dict.fromkeys(names))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr, ndtri
 
+from identity_app.evaluation.diarisation import PARTS, DiarisationResult
 from identity_app.evaluation.metrics import Tally
 from identity_app.evaluation.results import Result
 
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#BBAA00", "#888888")
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2))
 MOST_HISTOGRAMS = 9
-_RATES = np.array([0.01, 0.1, 1, 5, 20, 40, 80])
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,37 @@ def dress(axes: Axes, ink: Ink, x: str = "", y: str = "") -> Axes:
     return axes
 
 
+def blank(width: float, height: float) -> Figure:
+    from matplotlib.figure import Figure
+
+    return Figure((width, height), layout="constrained")
+
+
+def speaker_errors(results: Sequence[DiarisationResult], figure: Figure, ink: Ink) -> None:
+    axes, start = dress(figure.subplots(), ink, "Diarisation error rate (%)"), np.zeros(len(results))
+    for (part, title), paint in zip(PARTS.items(), COLOURS, strict=False):
+        shares = [100 * each.shares[part] for each in results]
+        axes.barh(range(len(results)), shares, 0.6, start, color=paint, label=title)
+        start = start + shares
+    axes.set_yticks(range(len(results)), [each.name for each in results], color=ink.text, parse_math=False)
+    axes.invert_yaxis()
+    figure.legend(loc="outside lower center", ncols=len(PARTS), frameon=False, labelcolor=ink.text)
+
+
+def _mark_probits(axes: Axes) -> None:
+    """Round rates along both axes of a DET plot, whatever part of it is shown."""
+    from matplotlib.ticker import MaxNLocator
+
+    usual = np.array([0.001, 0.01, 0.1, 1, 2, 5, 10, 20, 40, 60, 80, 95])
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = 100 * ndtr(axis.get_view_interval())
+        rates = (
+            usual if ((low <= usual) & (usual <= high)).sum() > 3 else MaxNLocator(5).tick_values(low, high)
+        )
+        rates = np.array([each for each in rates if low * 0.999 <= each <= high * 1.001])
+        axis.set_ticks(ndtri(rates / 100), [f"{each:.3g}" for each in rates])
+
+
 @dataclass(frozen=True, eq=False)
 class Plots:
     results: Sequence[Result]
@@ -62,11 +94,10 @@ class Plots:
         axes = dress(panel.subplots(), self.ink, "False accepts (%)", "False rejects (%)")
         for result in self.results:
             self._line(axes, result, *ndtri(np.clip(self._errors(result), 1e-9, 1 - 1e-9)))
-        ticks, labels = ndtri(_RATES / 100), [f"{rate:g}" for rate in _RATES]
-        axes.plot(ticks[[0, -1]], ticks[[0, -1]], color=self.ink.muted, linewidth=0.6, zorder=1)
-        axes.set_xticks(ticks, labels)
-        axes.set_yticks(ticks, labels)
-        axes.set(xlim=ticks[[0, -1]], ylim=(ndtri(0.0005), ticks[-1]))
+        axes.axline((0, 0), slope=1, color=self.ink.muted, linewidth=0.6, zorder=1)
+        axes.set(xlim=ndtri([0.0001, 0.8]), ylim=ndtri([0.0005, 0.8]))
+        _mark_probits(axes)
+        axes.callbacks.connect("ylim_changed", _mark_probits)
 
     def roc(self, panel: SubFigure | Figure) -> None:
         axes = dress(panel.subplots(), self.ink, "False accepts (%)", "True accepts (%)")
@@ -74,7 +105,8 @@ class Plots:
             accepts, rejects = self._errors(result)
             shown = slice(np.argmax(accepts <= 1e-4) + 1)
             self._line(axes, result, np.log10(100 * accepts[shown].clip(1e-4)), 100 * (1 - rejects[shown]))
-        axes.set_xticks(range(-2, 3), ["0.01", "0.1", "1", "10", "100"])
+        axes.locator_params("x", integer=True, min_n_ticks=3)
+        axes.xaxis.set_major_formatter(lambda power, _: f"{10**power:.3g}")
         axes.set(xlim=(-2, 2), ylim=(None, 100.5))
 
     def cmc(self, panel: SubFigure | Figure) -> None:
@@ -102,7 +134,7 @@ class Plots:
             axes.set_yticks([])
             axes.locator_params("x", nbins=3)
             axes.set_title(
-                result.name.replace(" + ", " + " if shape > 2 else "\n"),
+                fill(result.name, 26),
                 fontsize=8,
                 color=self.ink.text,
                 parse_math=False,
@@ -160,22 +192,30 @@ class Plots:
 
     def sheet(self) -> Figure:
         """All the plots and their legend."""
-        from matplotlib.figure import Figure
-        from matplotlib.lines import Line2D
-
-        figure = Figure((15, 9.5 + len(self.results) / 16), facecolor=self.ink.paper, layout="constrained")
+        figure = blank(15, 9.5 + len(self.results) / 16)
         for panel, plot in zip(figure.subfigures(2, 3, squeeze=False).flat, PLOTS, strict=True):
             plot.draw(self, panel)
             panel.suptitle(plot.title, color=self.ink.text)
+        self.legend(figure)
+        return figure
+
+    def legend(self, figure: Figure) -> None:
+        from matplotlib.lines import Line2D
+
         lines = [
             Line2D([], [], color=colour(each), dashes=dashes(each), linewidth=2) for each in self.results
         ]
         legend = figure.legend(
-            lines, [each.name for each in self.results], loc="outside lower center", ncols=4, frameon=False
+            lines,
+            [each.name for each in self.results],
+            loc="outside lower center",
+            ncols=max(int(figure.get_figwidth() / 3.6), 1),  # inches for a long name
+            frameon=False,
+            labelcolor=self.ink.text,
+            fontsize=9,
         )
         for text in legend.get_texts():
             text.set_parse_math(False)
-        return figure
 
     def _errors(self, result: Result) -> tuple[np.ndarray, np.ndarray]:
         return Tally.of(result.scores, self.same).errors()
@@ -194,12 +234,12 @@ class Plot:
 PLOTS = (
     Plot(
         "DET",
-        "Probit axes. Lower left is better.",
+        "Both kinds of error at every threshold. Lower left is better; the diagonal is the EER.",
         Plots.det,
     ),
     Plot(
         "ROC",
-        "Upper left is better.",
+        "True accepts at each rate of false ones. Upper left is better.",
         Plots.roc,
     ),
     Plot("CMC", "Is the right person among the best few?", Plots.cmc),

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from identity_app.errors import UserError
+from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.training.dataset import Dataset
 from identity_app.training.trials import Trials
 from identity_app.words import counted
 
 FOLDS = 3
+PRIOR = 0.01  # of a same-person trial, as in NIST's evaluations
 FEWEST_TRAINED = 4  # people with two samples or more
 MOST_SAME = 200  # trials per person, so that nobody outweighs the rest
 MOST_DIFFERENT = 150_000
@@ -32,6 +34,8 @@ class Protocol:
     part: np.ndarray  # of each row. Scores of one part are calibrated on the people of the others.
     seed: int
     statement: list[str]
+    prior: float = PRIOR  # for minDCF
+    strictness: float = USUAL_STRICTNESS  # at which recognisers name people
 
 
 def plan(
@@ -116,8 +120,8 @@ def plan(
     sizes = sorted({min(len(each.enrolled) for each in made), max(len(each.enrolled) for each in made)})
     statement.append(
         f"Identification enrols one sample of each of {' to '.join(map(str, sizes))} people, and probes "
-        "with their other sessions. The open-set rate is the share named rightly when 1 stranger"
-        " in 100 gets a name."
+        "with their other sessions. The open-set rate is a best case: the share named rightly at the "
+        "threshold, taken from these very scores, at which 1 stranger in 100 gets a name."
     )
     return Protocol(trials, made, person, part, seed, lead + statement)
 
@@ -139,7 +143,8 @@ def _about_training(
         return f"Back-ends are trained on the {people} whom the list does not name."
     return (
         f"The people form {len(folds)} folds (seed {seed}). "
-        "Each fold is tested by back-ends trained without its people."
+        "Each fold is tested by back-ends trained without its people, whose scores are brought to one median "
+        "and spread before they are pooled."
     )
 
 

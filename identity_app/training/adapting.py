@@ -4,18 +4,21 @@ Its front-end and reduction stay. Its back-end is the prior: it enters EM as ima
 user's real ones.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from identity_app.errors import UserError
+from identity_app.models.embeddings import Embeddings
 from identity_app.models.recogniser import Fallback, Recogniser
 from identity_app.plda.base import OnIteration
 from identity_app.plda.evidence import Scorer
 from identity_app.plda.gaussian import Factors
 from identity_app.plda.statistics import People, SufficientStatistics
-from identity_app.training.margin import HeldOutModel, thirds, with_margin
+from identity_app.training.margin import HeldOutModel, thirds
+from identity_app.training.recalibrating import recalibrated
 
 Model = TypeVar("Model", Recogniser, Fallback)
 
@@ -26,9 +29,9 @@ IMAGINED_COUNT = 4.0  # samples of each imagined person
 
 @dataclass(frozen=True)
 class Prior:
-    """What the recogniser's own model is worth, against the user's data."""
+    """What the recogniser's own model is worth, against the user's data. Chosen on FG-NET and ASED."""
 
-    within: float = 1000  # samples, for how one person varies
+    within: float = 100  # samples, for how one person varies
     between: float = 200  # people, for how people differ
     mean: float = 1  # people, for the mean
 
@@ -36,38 +39,44 @@ class Prior:
 def adapt(
     recogniser: Recogniser,
     vectors: np.ndarray,
-    quality: np.ndarray,
+    embedded_by: Callable[[Recogniser], Embeddings],
     labels: np.ndarray,
+    session: np.ndarray,
     *,
     on_iteration: OnIteration = None,
 ) -> Recogniser:
-    """`vectors` and `quality` are what `Recogniser.embeddings` takes."""
+    """`vectors` are the front-end's. `embedded_by` gives what a recogniser makes of the same samples."""
     scorer, person = recogniser.back_end.scorer, np.unique(labels, return_inverse=True)[1]
     if not isinstance(scorer, Scorer) or len(scorer.means) > 1:
         raise UserError("Only a recogniser with one PLDA model can be adapted. Start from a built-in one.")
     if (repeated := int((np.bincount(person) > 1).sum())) < FEWEST_PEOPLE:
         raise UserError(
             f"Only {repeated} people have two usable files or more. "
-            f"Adapting needs {FEWEST_PEOPLE}, and does well from 20."
+            f"Adapting needs {FEWEST_PEOPLE}, and seldom helps with fewer than 20."
         )
 
     def adapted_to(rows: np.ndarray, on_iteration: OnIteration = None) -> Recogniser:
-        adapted = _moved(recogniser, vectors[rows], person[rows], on_iteration)
+        # The prior weighs as much against some of the people as against all, so that scores keep their scale.
+        prior = Prior(*(each * np.mean(rows) for each in astuple(Prior())))
+        adapted = _moved(recogniser, vectors[rows], person[rows], prior, on_iteration)
         if not recogniser.fallback:
             return adapted
-        return replace(adapted, fallback=_moved(recogniser.fallback, vectors[rows], person[rows]))
+        return replace(adapted, fallback=_moved(recogniser.fallback, vectors[rows], person[rows], prior))
 
     def without(held: np.ndarray) -> HeldOutModel:
         model = adapted_to(~held)
-        return HeldOutModel(model, held, model.embeddings(vectors, quality))
+        return HeldOutModel(model, held, embedded_by(model))
 
-    return with_margin(adapted_to(np.arange(len(person)), on_iteration), map(without, thirds(person)), person)
+    adapted = adapted_to(np.full(len(person), True), on_iteration)
+    return recalibrated(adapted, list(map(without, thirds(person))), person, session)
 
 
-def _moved(model: Model, vectors: np.ndarray, person: np.ndarray, on_iteration: OnIteration = None) -> Model:
+def _moved(
+    model: Model, vectors: np.ndarray, person: np.ndarray, prior: Prior, on_iteration: OnIteration = None
+) -> Model:
     back_end, cohort = model.back_end, model.calibration.cohort
     assert isinstance(back_end.scorer, Scorer)
-    scorer, shift = adapt_scorer(back_end.scorer, back_end.reduce(vectors), person, Prior(), on_iteration)
+    scorer, shift = adapt_scorer(back_end.scorer, back_end.reduce(vectors), person, prior, on_iteration)
     return replace(
         model,
         back_end=replace(back_end, scorer=scorer, generative=None),

@@ -45,6 +45,7 @@ class Dataset(Sequence[np.ndarray]):
     gallery: Gallery | None = None
     vectors: np.ndarray | None = None  # one row per item, if they were made elsewhere
     packed: Sequence[bytes] = ()  # Hours of speech or thousands of faces fit in memory only so.
+    arguments: tuple[str, ...] = ()  # that name it on the command line
 
     @staticmethod
     def at(kind: Kind, path: AnyPath, utt2spk: AnyPath | None = None) -> "Dataset":
@@ -65,7 +66,8 @@ class Dataset(Sequence[np.ndarray]):
         if os.path.isfile(path):
             read = read_labelled_vectors(Path(path), Path(utt2spk) if utt2spk else None)
             items = list(map(Item, read.labels, read.sessions, read.ids))
-            return Dataset(kind, Path(path).name, items, vectors=read.vectors)
+            arguments = (os.fspath(path), *(("--utt2spk", os.fspath(utt2spk)) if utt2spk else ()))
+            return Dataset(kind, Path(path).name, items, vectors=read.vectors, arguments=arguments)
         return Dataset.of_files(kind, Path(path), labelled_files(path))
 
     @staticmethod
@@ -75,7 +77,7 @@ class Dataset(Sequence[np.ndarray]):
             for f in files
         ]
         check_labels((item.person for item in items), folder)
-        return Dataset(kind, folder.resolve().name, items)
+        return Dataset(kind, folder.resolve().name, items, arguments=(str(folder),))
 
     @staticmethod
     def of_gallery(kind: Kind, gallery: Gallery) -> "Dataset":
@@ -87,7 +89,7 @@ class Dataset(Sequence[np.ndarray]):
             for each in samples
             if each.person in names
         ]
-        return Dataset(kind, "the gallery", items, gallery)
+        return Dataset(kind, "the gallery", items, gallery, arguments=("--gallery", str(gallery.path)))
 
     @staticmethod
     def of_demo(kind: Kind) -> "Dataset":
@@ -96,7 +98,9 @@ class Dataset(Sequence[np.ndarray]):
         files = [
             file for file in labelled_files(PEOPLE) if (read_photo(file.path) is not None) == (kind == "face")
         ]
-        return replace(Dataset.of_files(kind, PEOPLE, files), title="the synthetic demo")
+        return replace(
+            Dataset.of_files(kind, PEOPLE, files), title="the synthetic demo", arguments=("--demo",)
+        )
 
     def __len__(self) -> int:
         return len(self.items)

@@ -37,7 +37,7 @@ def with_margin(recogniser: Recogniser, models: Iterable[HeldOutModel], person: 
     measured = [_excesses(each, person) for each in models]
     sizes = 1, len(np.unique(person))
     needed = [
-        _needed(np.concatenate(each), size)
+        tail_quantile(np.concatenate(each), USUAL_STRICTNESS / 100 / size)
         for each, size in zip(zip(*measured, strict=True), sizes, strict=False)
     ]
     # So few people can show that it must be stricter, but not that it may be laxer.
@@ -55,7 +55,7 @@ def _excesses(model: HeldOutModel, person: np.ndarray) -> tuple[np.ndarray, np.n
     return apart - recogniser.threshold(USUAL_STRICTNESS), (scores.llr - scores.threshold).ravel()
 
 
-def _needed(excess: np.ndarray, people: int) -> float:
-    """The quantile is too far out to be counted, so it comes from an exponential fitted to the tail."""
-    start, rate = np.quantile(excess, 1 - TAIL), USUAL_STRICTNESS / 100 / people
-    return float(start + (excess[excess >= start].mean() - start) * np.log(TAIL / rate))
+def tail_quantile(scores: np.ndarray, rate: float) -> float:
+    """What this share of the scores exceeds: too far out to be counted, so from an exponential tail."""
+    start = np.quantile(scores, 1 - TAIL)
+    return float(start + (scores[scores >= start].mean() - start) * np.log(TAIL / rate))

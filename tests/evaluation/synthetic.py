@@ -1,7 +1,11 @@
 """Labelled vectors whose truth is known."""
 
 import numpy as np
+import soundfile
 
+from identity_app.media.recordings import read_sound
+from identity_app.media.rttm import Segment, write_rttm
+from identity_app.recognition.demo import PEOPLE
 from identity_app.training.dataset import Dataset, Item
 
 
@@ -19,6 +23,17 @@ def people(count=30, each=6, *, sessions=0, size=16, noise=0.5, seed=0, prefix="
         for row, who in enumerate(person)
     ]
     return Dataset("voice", "vectors", items, vectors=vectors.astype(np.float32))
+
+
+def conversation(folder):
+    """A folder with two of the demo's people taking turns, and its RTTM file."""
+    turns = [(name, f"speech-{n}.opus") for n in (1, 2) for name in ("Synthetic Coral", "Synthetic Slate")]
+    sounds = [read_sound(PEOPLE / name / file) for name, file in turns]
+    edges = np.cumsum([0, *map(len, sounds)]) / 16_000
+    folder.mkdir()
+    soundfile.write(folder / "talk.wav", np.concatenate(sounds), 16_000)
+    write_rttm(folder / "talk.rttm", [Segment("talk", *edges[n : n + 2], turns[n][0]) for n in range(4)])
+    return folder
 
 
 def saved(data, path):

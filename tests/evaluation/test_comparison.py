@@ -7,7 +7,9 @@ from identity_app.errors import UserError
 from identity_app.evaluation import Dataset, choose, compare, metrics
 from identity_app.evaluation.models import OWN, Pairing
 from identity_app.evaluation.protocol import plan
+from identity_app.plda.evidence import CosineScorer
 from identity_app.progress import Cancelled
+from identity_app.recognition import Identity, Settings
 from tests.evaluation.synthetic import people
 from tests.needs import real_data
 
@@ -81,6 +83,65 @@ def test_every_back_end_runs_and_a_real_lead_is_told_from_noise():
     assert gaussian["open_set"] < gaussian["rank_1"] == np.mean(gaussian.ranks == 1)
     assert gaussian.subspaces[-1].tolist() == pytest.approx([16, gaussian["eer"]])
     assert gaussian.subspaces[0, 1] > gaussian["eer"]
+
+
+@pytest.mark.parametrize("size", [100, 1500])
+def test_on_ten_people_plda_is_as_good_as_the_cosine_that_it_falls_back_to(size):
+    def even(count, **options):
+        """Every direction is as good as another, so nothing can beat the cosine."""
+        data = people(count, 4, size=size, **options)
+        rng, vectors = np.random.default_rng(count), data.vectors
+        centres = rng.normal(size=(count, size))[data.person]
+        return replace(
+            data, vectors=(centres + size**0.25 / 1.7 * rng.normal(size=vectors.shape)).astype("f4")
+        )
+
+    data = even(80)
+    models = choose(data, back_ends=["cosine", "gaussian", "prince-elder", "heavy-tailed", "mixture"])
+    found = compare(data, models, training=even(10, prefix="t"))
+    assert len(found.results) == 5
+    assert 0.01 < found.results[-1]["eer"] < 1.1 * found[COSINE.name]["eer"]
+
+
+def test_folds_of_different_scales_are_pooled_on_one():
+    class Wayward(Pairing):
+        def fit(self, material, on_iteration=None):
+            fitted, scale = super().fit(material), next(scales)
+            return replace(fitted, scorer=Stretched(fitted.scorer, scale))
+
+    class Stretched(CosineScorer):
+        def __init__(self, scorer, scale):
+            super().__init__(scorer.mean)
+            vars(self)["scale"] = scale
+
+        def against(self, enrolled):
+            score = super().against(enrolled)
+            return lambda probes: self.scale * (score(probes) + 3)
+
+    scales = iter([1, 10, 100])
+    wayward, plain = (compare(people(), [each]).results[0] for each in (Wayward(OWN, "cosine"), COSINE))
+    assert wayward.scores.mean() > 100
+    assert [wayward["eer"], wayward["open_set"]] == pytest.approx([plain["eer"], plain["open_set"]])
+
+
+def test_a_recogniser_names_people_as_identify_does(tmp_path):
+    data = Dataset.at("face", real_data("faces/orl")).only(np.arange(0, 120, 2))
+    found = compare(data, choose(data, installed=["pixels"]), strictness=5)
+    [fold], right, strangers = found.protocol.folds, 0, 0
+    for number, half in enumerate((fold.enrolled[::2], fold.enrolled[1::2])):
+        identity = Identity(tmp_path / f"{number}.db", Settings(face="pixels", strangers_per_hundred=5))
+        for row in half:
+            identity.enroll(data.items[row].person, data.items[row].source, insist=True)
+        for row in fold.probes:
+            name = identity.identify(data.items[row].source)[0].name
+            right += name == data.items[row].person
+            strangers += bool(name) and data.person[row] not in data.person[half]
+    [result] = found.results
+    assert 0 < right < len(fold.probes)
+    # The gallery keeps a portrait as a JPEG, which may tip a probe or two.
+    assert [result["members_named"], result["strangers_named"]] == pytest.approx(
+        np.array([right, strangers]) / len(fold.probes), abs=0.045
+    )
 
 
 def test_intervals_cover_the_truth():

@@ -51,7 +51,9 @@ def test_a_second_run_computes_nothing_until_a_file_changes(folder):
     first, _ = compared(Dataset.at("face", folder))
     second, stages = compared(Dataset.at("face", folder))
     assert not stages
-    assert all(np.array_equal(each.figures, second[each.name].figures) for each in first.results)
+    assert all(
+        np.array_equal(each.figures, second[each.name].figures, equal_nan=True) for each in first.results
+    )
     assert os.name == "nt" or cache.place().stat().st_mode & 0o077 == 0
     photo = folder / "Synthetic Teal" / "photo-1.jpg"
     Image.open(photo).rotate(5).save(photo)

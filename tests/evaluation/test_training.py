@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import soundfile
 
 from identity_app.errors import UserError
 from identity_app.evaluation import Dataset, metrics
@@ -9,6 +10,7 @@ from identity_app.evaluation.exploring import FaceModel
 from identity_app.evaluation.features import extract
 from identity_app.evaluation.models import Whole
 from identity_app.evaluation.training import NEW, Job
+from identity_app.media.recordings import read_sound
 from identity_app.models import installed
 from identity_app.models.recogniser import Recogniser
 from identity_app.plda import GaussianPLDA, HeavyTailedPLDA
@@ -16,6 +18,7 @@ from identity_app.progress import silent
 from identity_app.recognition.demo import PEOPLE
 from identity_app.training.adapting import Prior, adapt_scorer
 from identity_app.training.subjects import central_face
+from identity_app.voice.augmentation import degrade
 from tests.evaluation.synthetic import people
 from tests.needs import real_data
 
@@ -48,7 +51,7 @@ def strangers_passed(model):
     """The shares of different-person and of same-person pairs above the threshold, in ORL's second half."""
     unseen = Dataset.at("face", real_data("faces/orl")).only(np.arange(200, 400, 3))
     [features] = extract(unseen, [Whole("", lambda: model).extractor("face")], silent).values()
-    templates = model.templates(model.embeddings(features.vectors, features.quality))
+    templates = model.templates(features.embedded_by(model))
     passed = model.llr(templates, templates) >= model.threshold(1)
     same = unseen.person[:, None] == unseen.person
     return passed[~same].mean(), passed[same].mean()
@@ -64,6 +67,21 @@ def test_an_adapted_recogniser_keeps_out_strangers_under_its_camera(tmp_path):
     assert members > 0.6
 
 
+def test_adapting_to_a_poor_microphone_names_more_and_says_so(tmp_path):
+    data = Dataset.at("voice", real_data("voices/test"))
+    _, rows = np.unique(data.session, return_index=True)
+    for row in np.r_[rows, rows + 1][np.r_[data.person[rows], data.person[rows]] < 27]:
+        item = data.items[row]
+        (place := tmp_path / item.person / item.session).mkdir(parents=True, exist_ok=True)
+        sound = degrade(read_sound(item.source)[:96_000], np.random.default_rng(0), [])
+        soundfile.write(place / f"{row}.wav", sound / np.abs(sound).max(), 16_000)
+    outcome = Job(Dataset.at("voice", tmp_path), adapt="ivector").run()
+    new, old = outcome.check[NEW], outcome.check["ivector (in use)"]
+    assert new["members_named"] > old["members_named"] + 0.1
+    assert new["strangers_named"] <= 0.02
+    assert outcome.verdict.startswith("Use the new model.")
+
+
 def test_adapting_needs_a_few_people():
     with pytest.raises(UserError, match="Adapting needs 4"):
         Job(Dataset.of_demo("face").only(np.arange(8)), adapt="descriptor").run()
@@ -75,7 +93,7 @@ def test_a_new_model_is_scored_beside_the_one_in_use_on_the_same_trials():
     assert "12 people" in outcome.model.description
     assert len(outcome.check.data.people) == 4
     assert {result.name for result in outcome.check.results} == {NEW, "descriptor (in use)"}
-    assert "for descriptor (in use)" in outcome.verdict
+    assert outcome.verdict.startswith("Keep descriptor")
     assert strangers_passed(outcome.model)[0] < 0.025
     assert likelihoods == sorted(likelihoods) != []
 

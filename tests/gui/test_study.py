@@ -11,7 +11,7 @@ from identity_app.gui.explore.maps import Scatter
 from identity_app.models import installed
 from identity_app.recognition.demo import PEOPLE, PROBES
 from identity_app.recognition.settings import Settings
-from tests.evaluation.synthetic import people, saved
+from tests.evaluation.synthetic import conversation, people, saved
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -35,26 +35,44 @@ def compares(user, page):
 
 
 def test_comparing_the_demo_people(user, tmp_path):
+    user.window.resize(1280, 720)
     page = user.opens("Compare")
     user.clicks("Demo people")
-    user.find("Fisher", QCheckBox).click()
+    user.sees("Eigenfaces (Pixels + PCA)")
+    user.find("Blurred", QCheckBox).click()
+    user.find("Seed").setValue(7)
+    user.find("minDCF prior").setValue(0.05)
     results = compares(user, page)
     user.sees("lowest equal error rate")
-    user.sees("trained on LFW")
-    assert len(results.comparison.results) == 6
-    chart = user.find("DET")
+    user.sees("modelled as identity + session + noise")
+    assert len(results.comparison.results) == 5
+    chart = user.find("Plot")
     user.waits(lambda: not chart.image.isNull())
-    opens_tab(user, results.tabs, "Scores")
-    chart = user.find("Scores")
-    user.waits(lambda: not chart.image.isNull())
-    before = chart.image
-    results.table.item(0, 0).setCheckState(Qt.CheckState.Unchecked)
-    user.waits(lambda: chart.image != before)
+    assert chart.height() > user.window.height() / 2
 
+    for change in (
+        lambda: user.clicks("Zoom in"),
+        lambda: user.qtbot.keyClick(chart, Qt.Key.Key_Left),
+        lambda: user.clicks("ROC"),
+        results.plots.ticks[0].click,
+    ):
+        before = chart.image
+        change()
+        user.waits(lambda before=before: chart.image != before)
+    assert chart.side == 1
+    width = chart.width()
+    user.clicks("Enlarge")
+    user.waits(lambda: chart.width() > width + 300)
+    user.clicks("Shrink")
+
+    opens_tab(user, results.tabs, "Table")
+    user.sees("trained on LFW")
     header = results.table.horizontalHeader()
     user.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(40, 8))
-    names = [results.table.item(line, 0).text().casefold() for line in range(6)]
+    names = [results.table.item(line, 0).text().casefold() for line in range(5)]
     assert names == sorted(names)
+    opens_tab(user, results.tabs, "Conditions")
+    user.sees("Strangers named")
 
     opens_tab(user, results.tabs, "Worst errors")
     user.sees("Two people")
@@ -63,7 +81,7 @@ def test_comparing_the_demo_people(user, tmp_path):
     user.clicks("Choose a file…")
     user.sees("Synthetic Coral")
     opens_tab(user, results.tabs, "Protocol")
-    user.sees("3 folds")
+    user.sees("--condition blurred --folds 3 --seed 7 --prior 0.05")
     user.will_choose(tmp_path / "mine")
     page.export.menu().actions()[0].trigger()
     user.waits((tmp_path / "mine.html").exists)
@@ -104,9 +122,19 @@ def test_comparing_vectors(user, tmp_path):
     assert compares(user, page).comparison.results[-1].name == "Vectors + Cosine"
 
 
-def test_from_a_folder_to_the_recogniser_in_use(user, workspace):
+def test_comparing_diarisation(user, tmp_path):
+    page = user.opens("Compare")
+    user.clicks("Voices")
+    user.drops(page.setup.data, conversation(tmp_path / "talks"))
+    compares(user, page)
+    user.sees("lowest diarisation error rate")
+    chart = user.find("Errors")
+    user.waits(lambda: not chart.image.isNull())
+
+
+def test_from_the_gallery_to_the_recogniser_in_use(user, workspace, enrolled):
     page = user.opens("Train")
-    user.drops(page, PEOPLE)
+    user.clicks("The gallery")
     user.types("Name", "../x")
     user.clicks("Start training")
     user.sees("cannot name a recogniser")
@@ -116,7 +144,9 @@ def test_from_a_folder_to_the_recogniser_in_use(user, workspace):
     user.waits(lambda: not page.chart.image.isNull())
     assert len(page.likelihoods) > 2
     assert "my camera" not in installed.paths()
-    user.clicks("Use this model")
+    user.sees("Keep descriptor")  # It names all six already.
+    user.find("Keep the present one")
+    user.clicks("Use anyway")
     user.waits_for_work()
     assert Settings.load().face == "my camera"
     assert workspace.identity.recogniser("face").description == "descriptor, adapted to 6 people"
@@ -137,7 +167,7 @@ def test_training_from_nothing_can_be_cancelled(user):
 
 def test_each_slider_moves_its_own_part_of_the_face(user):
     user.opens("Explore")
-    user.find("h1")
+    assert " and " in user.find("h1").accessibleDescription()
     user.waits_for_work()
     [faces] = user.visible(Faces)
 

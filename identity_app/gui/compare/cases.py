@@ -1,11 +1,10 @@
 """The worst errors, and one probe's rankings."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLayout, QPushButton, QWidget
 
 from identity_app.evaluation.cases import Mistake, Ranking, rank_probe, worst_errors
 from identity_app.evaluation.comparison import Comparison
@@ -22,6 +21,7 @@ from identity_app.gui.widgets.basics import (
     clear,
     column,
     label,
+    named,
     row,
     scrolling,
     tooltip,
@@ -35,14 +35,16 @@ from identity_app.models.samples import pack
 
 
 class WorstErrors(QWidget):
-    def __init__(self, workspace: Workspace, comparison: Comparison, selected: Callable[[], Result]) -> None:
+    def __init__(self, workspace: Workspace, comparison: Comparison) -> None:
         super().__init__()
-        self._comparison, self._selected = comparison, selected
+        self._comparison, self.model = comparison, named(QComboBox(), "Model")
+        self.model.addItems([each.name for each in comparison.results])
+        self.model.currentIndexChanged.connect(self.refresh)
         self._shown: Result | None = None
         self.player, self._sounds = Player(workspace, self), dict[QPushButton, bytes]()
         self.player.changed.connect(self._follow_player)
         self._about, self._cards = Elided("", "small"), _grid(2)
-        self.setLayout(column(self._about, scrolling(column(self._cards, STRETCH))))
+        self.setLayout(column(_line(self.model, self._about), scrolling(column(self._cards, STRETCH))))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -51,20 +53,20 @@ class WorstErrors(QWidget):
         self.player.stop()
 
     def refresh(self) -> None:
-        result, comparison = self._selected(), self._comparison
+        comparison = self._comparison
+        result = comparison.results[self.model.currentIndex()]
         if self.isVisible() and result is not self._shown:
             self._shown = result
             tasks.start(
                 self,
                 lambda _: worst_errors(comparison, result),
-                lambda mistakes: self._show(result, mistakes) if result is self._shown else None,
+                lambda mistakes: self._show(mistakes) if result is self._shown else None,
                 self._about.setText,
             )
 
-    def _show(self, result: Result, mistakes: list[Mistake]) -> None:
+    def _show(self, mistakes: list[Mistake]) -> None:
         self._about.setText(
-            f"The hardest trials for {result.name}. "
-            "A log-likelihood ratio above 0 says “the same person”; red is wrong."
+            "Its hardest trials. A log-likelihood ratio above 0 says “the same person”; red is wrong."
         )
         self.player.stop()
         self._sounds.clear()

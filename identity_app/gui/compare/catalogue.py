@@ -19,25 +19,31 @@ class Offer:
     recognisers: list[str]
     usual: list[str]
     unavailable: dict[str, str]
+    ladder: dict[str, str]  # what each step does, by its name
+    conditions: list[str]
 
 
 def _offers(_: Progress) -> dict[str, Offer]:
     """Slow the first time: it loads the engine and the recognisers."""
-    from identity_app.evaluation import models
+    from identity_app.evaluation import choosing
+    from identity_app.evaluation.conditions import CONDITIONS
+    from identity_app.evaluation.explanations import METHODS
     from identity_app.models.registry import types_of
     from identity_app.training.back_ends import BACK_ENDS
 
     return {
         kind: Offer(
             {name: each.title for name, each in types_of(kind).items()},
-            {name: models.TITLES[name] for name in BACK_ENDS},
-            models.recognisers_of(kind),
-            [*models.usual_front_ends(kind), *models.USUAL_BACK_ENDS],
+            {name: METHODS[name].title for name in BACK_ENDS},
+            choosing.recognisers_of(kind),
+            [*choosing.usual_front_ends(kind), *choosing.USUAL_BACK_ENDS],
             {
                 name: f"Download {each.title} in Settings first."
                 for name, each in types_of(kind).items()
                 if not each.ready
             },
+            {each.name: each.about for each in choosing.ladder(kind)},
+            list(CONDITIONS[kind]),
         )
         for kind in KINDS
     }

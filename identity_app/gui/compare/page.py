@@ -14,7 +14,7 @@ from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from identity_app.evaluation import Comparison
+    from identity_app.evaluation.exporting import Compared
     from identity_app.gui.compare.results import Results
 
 QUESTION = "Which model is best on your data, by how much, and why."
@@ -41,8 +41,10 @@ class ComparePage(Page):
         self._forget.setToolTip("Erase the features and scores that are kept from compared folders.")
         self.export = button("Export", icon="download", role="primary")
         self.export.setMenu(QMenu(self))
-        for title, name in EXPORTS.items():
-            self.export.menu().addAction(title, partial(self._export, title, name))
+        self._exports = {
+            name: self.export.menu().addAction(title, partial(self._export, title, name))
+            for title, name in EXPORTS.items()
+        }
         for each in (self._forget, self._change, self.export, self._run):
             self.tools.addWidget(each)
         self.body.addWidget(self._strip)
@@ -61,7 +63,7 @@ class ComparePage(Page):
         self._strip.follow(task, "Reading the data").finished.connect(self._update)
         self._update()
 
-    def _show(self, comparison: "Comparison | None") -> None:
+    def _show(self, comparison: "Compared | None") -> None:
         from identity_app.gui.compare.results import Results
 
         if self.results:
@@ -70,6 +72,7 @@ class ComparePage(Page):
         self.results = Results(self._workspace, comparison) if comparison else None
         if self.results:
             self.body.addWidget(self.results, 1)
+            self._exports[SCORES].setVisible(hasattr(comparison, "protocol"))
         self.subtitle.setText(comparison.title if comparison else QUESTION)
         self._update()
 

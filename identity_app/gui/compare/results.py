@@ -1,96 +1,67 @@
-"""A finished comparison: the verdict, the table, and tabs of plots and cases."""
+"""A finished comparison: the verdict, and tabs of plots, tables and cases."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
+from identity_app.evaluation import plots, table
 from identity_app.evaluation.comparison import Comparison
-from identity_app.evaluation.plots import PLOTS, Ink, Plot, Plots
-from identity_app.evaluation.results import Result
+from identity_app.evaluation.diarisation import Diarisation
+from identity_app.evaluation.exporting import Compared
 from identity_app.gui.compare.cases import ProbeRankings, WorstErrors
-from identity_app.gui.compare.table import ResultsTable
+from identity_app.gui.compare.plots import PlotsView
+from identity_app.gui.compare.table import ResultsTable, plain_table
 from identity_app.gui.views.chart import Chart
-from identity_app.gui.widgets.basics import (
-    STRETCH,
-    Banner,
-    Card,
-    Elided,
-    column,
-    label,
-    row,
-    scrolling,
-    tooltip,
-)
+from identity_app.gui.widgets.basics import STRETCH, Banner, Card, column, holding, label, scrolling
 from identity_app.gui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-TABS = {
-    "Curves": ("DET", "ROC", "CMC"),
-    "Scores": ("Scores",),
-    "Calibration and subspace": ("Calibration", "Subspace"),
-}
 MOST_SKIPPED = 200
 
 
 class Results(QWidget):
-    def __init__(self, workspace: Workspace, comparison: Comparison) -> None:
+    def __init__(self, workspace: Workspace, comparison: Compared) -> None:
         super().__init__()
-        self.comparison, self.table, self.tabs = comparison, ResultsTable(comparison), QTabWidget()
-        self.charts = {plot: Chart(plot.title) for plot in PLOTS}
-        for title, shown in TABS.items():
-            self._add(Card("", row(*(self._captioned(plot) for plot in PLOTS if plot.title in shown))), title)
-        errors = WorstErrors(workspace, comparison, lambda: self.table.selected)
-        self._add(errors, "Worst errors")
-        if comparison.data.vectors is None:
-            self._add(ProbeRankings(comparison), "Probe")
-        self._add(self._protocol(), "Protocol")
-        self.table.ticked_changed.connect(self._plot)
-        self.table.itemSelectionChanged.connect(errors.refresh)
-        halves = QSplitter(Qt.Orientation.Vertical)
-        halves.addWidget(self.table)
-        halves.addWidget(self.tabs)
-        halves.setStretchFactor(1, 1)
-        halves.setSizes([self.table.sizeHint().height(), 1])
-        failed = " ".join(f"{name} failed. {reason}" for name, reason in comparison.failures[:2])
-        more = " The protocol lists the others that failed." if len(comparison.failures) > 2 else ""
-        whole = column(Banner(comparison.verdict), Banner(failed + more, "bad"), halves)
-        whole.setStretch(2, 1)
-        if comparison.caution:
-            whole.addWidget(label(comparison.caution, "small", wrap=True))
+        self.comparison, self.tabs = comparison, QTabWidget()
+        self._notes = holding(column(Banner(comparison.verdict)))
+        whole = column(self._notes, self.tabs)
+        whole.setStretch(1, 1)
         self.setLayout(whole)
-        self._plot()
-
-    def _add(self, widget: QWidget, title: str) -> None:
-        page = QWidget()
-        page.setLayout(column(8, widget, spacing=0))
-        self.tabs.addTab(page, title)
-
-    def _captioned(self, plot: Plot) -> QWidget:
-        self.charts[plot].setToolTip(tooltip(plot.caption))
-        caption = row(label(plot.title, "strong"), Elided(plot.caption, "small"))
-        caption.setStretch(1, 1)
-        both = QWidget()
-        both.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)  # Equal widths.
-        both.setLayout(column(caption, self.charts[plot], spacing=4))
-        return both
-
-    def _protocol(self) -> QWidget:
-        comparison = self.comparison
-        lines = [*comparison.statement, *(f"{name} failed. {reason}" for name, reason in comparison.failures)]
+        if isinstance(comparison, Diarisation):
+            self._show_diarisation(comparison)
+            failures = []
+        else:
+            self._show_trials(workspace, comparison)
+            failures = [f"{name} failed. {reason}" for name, reason in comparison.failures]
+        if failures:
+            more = " The protocol lists the others that failed." if len(failures) > 2 else ""
+            whole.insertWidget(1, Banner(" ".join(failures[:2]) + more, "bad"))
+        lines = [*comparison.statement, *failures]
         lines += [f"{name} is left out. {reason}" for name, reason in comparison.skipped[:MOST_SKIPPED]]
         if len(comparison.skipped) > MOST_SKIPPED:
             lines.append("The report lists the other files that are left out.")
-        return scrolling(column(*(label(f"•  {line}", wrap=True) for line in lines), STRETCH, spacing=6))
+        bullets = (label(f"•  {line}", wrap=True) for line in lines)
+        self._add("Protocol", scrolling(column(*bullets, STRETCH, spacing=6)))
 
-    def _plot(self) -> None:
-        results, same = self.table.ticked, self.comparison.protocol.trials.same
+    def _show_trials(self, workspace: Workspace, comparison: Comparison) -> None:
+        self.plots, self.table = PlotsView(comparison), ResultsTable(comparison)
+        self.plots.enlarged.connect(self._notes.setHidden)
+        self.plots.enlarged.connect(self.tabs.tabBar().setHidden)
+        self._add("Plots", self.plots)
+        self._add(
+            "Table", self.table, *([label(comparison.caution, "small", wrap=True)] * bool(comparison.caution))
+        )
+        if sides := table.side_by_side(comparison):
+            cards = (Card("", plain_table(*each)) for each in sides.values())
+            self._add("Conditions", scrolling(column(*cards, STRETCH)))
+        self._add("Worst errors", WorstErrors(workspace, comparison))
+        if comparison.data.vectors is None:
+            self._add("Probe", ProbeRankings(comparison))
 
-        def draw(plot: Plot, results: list[Result], figure: "Figure", ink: Ink) -> None:
-            plot.draw(Plots(results, same, ink), figure)
+    def _show_diarisation(self, comparison: Diarisation) -> None:
+        chart = Chart("Errors")
+        chart.plot(partial(plots.speaker_errors, comparison.results))
+        notes = [each.about for each in comparison.results]
+        self._add("Errors", Card("", plain_table(*comparison.as_text(), notes), chart))
 
-        for plot, chart in self.charts.items():
-            chart.plot(partial(draw, plot, results) if results else None)
+    def _add(self, title: str, *widgets: QWidget) -> None:
+        self.tabs.addTab(holding(column(4, *widgets, spacing=4)), title)

@@ -1,18 +1,19 @@
-"""The sortable table of results. A model's tick shows it in the plots."""
+"""Tables of results."""
 
+from collections.abc import Sequence
 from math import isnan
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem
 
 from identity_app.evaluation import plots, table
 from identity_app.evaluation.comparison import Comparison
 from identity_app.evaluation.results import Result
-from identity_app.gui.widgets.basics import tooltip
+from identity_app.gui.widgets.basics import Elided, label, tooltip
 
 MARK = QSize(22, 10)
-ROW_HEIGHT = 24
+ROW_HEIGHT = 28
 
 
 def mark(result: Result) -> QPixmap:
@@ -29,6 +30,21 @@ def mark(result: Result) -> QPixmap:
     return pixmap
 
 
+def plain_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], notes: Sequence[str] = ()
+) -> QGridLayout:
+    """A few rows of text. `notes` explain their first cells."""
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(18)
+    grid.setColumnStretch(0, 1)
+    for line, (first, *cells) in enumerate([header, *rows]):
+        grid.addWidget(name := Elided(first, "" if line else "strong"), line, 0)
+        name.setToolTip(tooltip(notes[line - 1] if notes and line else first))
+        for place, cell in enumerate(cells, 1):
+            grid.addWidget(label(cell, "" if line else "small"), line, place, Qt.AlignmentFlag.AlignRight)
+    return grid
+
+
 class _Cell(QTableWidgetItem):
     def __init__(self, text: str, order: float | str, tip: str = "") -> None:
         super().__init__(text)
@@ -43,15 +59,12 @@ class _Cell(QTableWidgetItem):
 
 
 class ResultsTable(QTableWidget):
-    ticked_changed = Signal()
-
     def __init__(self, comparison: Comparison) -> None:
         eer, *rest = table.columns(comparison)
         super().__init__(len(comparison.results), len(rest) + 4)
         self.setAccessibleName("Results")
-        self._comparison = comparison
         heads = [
-            ("Model", "Untick a model to hide it in the plots. Select one to see its worst errors."),
+            ("Model", "Point at a model to read what it does."),
             (eer.title, eer.meaning),
             ("95% interval", "Of the EER, from resampling the tested people."),
             ("Standing", "Whether the gap to the best model is more than noise."),
@@ -60,10 +73,8 @@ class ResultsTable(QTableWidget):
         for place, (title, meaning) in enumerate(heads):
             self.setHorizontalHeaderItem(place, _Cell(title, 0 if place else "", meaning))
         for line, result in enumerate(comparison.results):
-            name = _Cell(result.name, result.name.casefold(), result.name)
+            name = _Cell(result.name, result.name.casefold(), result.about)
             name.setIcon(QIcon(mark(result)))
-            name.setFlags(name.flags() | Qt.ItemFlag.ItemIsUserCheckable)
-            name.setCheckState(Qt.CheckState.Checked)
             cells = [name, _Cell(eer.text(result), line), _Cell(eer.interval(result), line)]
             cells.append(_Cell(table.standing(comparison, result), line))
             for each in rest:
@@ -87,29 +98,12 @@ class ResultsTable(QTableWidget):
         # Room for an arrow in every header would leave none for the names.
         self.horizontalHeader().setSortIndicatorShown(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setStretchLastSection(True)
         self._titles = [title for title, _ in heads]
         self.horizontalHeader().sortIndicatorChanged.connect(self._mark_sorted)
-        self.selectRow(0)
-        self.itemChanged.connect(self.ticked_changed)
 
     def _mark_sorted(self, sorted_by: int, order: Qt.SortOrder) -> None:
         arrow = " ↑" if order == Qt.SortOrder.AscendingOrder else " ↓"
         self.setHorizontalHeaderLabels(
             [title + arrow * (place == sorted_by) for place, title in enumerate(self._titles)]
         )
-
-    def sizeHint(self) -> QSize:
-        return QSize(
-            600, self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), 8) + 6
-        )
-
-    @property
-    def ticked(self) -> list[Result]:
-        names = [name for line in range(self.rowCount()) if (name := self.item(line, 0))]
-        return [self._comparison[name.text()] for name in names if name.checkState() == Qt.CheckState.Checked]
-
-    @property
-    def selected(self) -> Result:
-        name = self.item(self.currentRow(), 0)
-        return self._comparison[name.text()] if name else self._comparison.results[0]

@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from identity_app.evaluation.exploring import FaceModel
 from identity_app.gui import tasks
-from identity_app.gui.widgets.basics import STRETCH, Card, button, column, label, row
+from identity_app.gui.widgets.basics import STRETCH, Card, Elided, button, column, label, row
 from identity_app.gui.widgets.files import Drops, choose_file
 from identity_app.gui.widgets.images import to_qimage
 from identity_app.gui.widgets.rounded_image import RoundedImage
@@ -20,6 +20,7 @@ from identity_app.training.subjects import central_face
 
 SLIDERS = 6
 REACH, STEPS = 5, 20  # deviations each way, and steps in each
+THUMBNAIL = 28, 32  # small enough for six rows in the smallest window
 PARTS = ("x, the face", "μ, the mean face", "F h, who it is", "G w, this photo of them", "ε, the rest")
 
 
@@ -41,10 +42,7 @@ class Faces(QWidget):
             name: [self._slider(name, k) for k in range(min(SLIDERS, len(getattr(self, name))))]
             for name in "hw"
         }
-        note = label(
-            "The model sees faces with the light evened out and both halves averaged.",
-            "small",
-        )
+        note = Elided("The model sees faces with the light evened out and both halves averaged.", "small")
         actions = row(
             note,
             STRETCH,
@@ -57,11 +55,11 @@ class Faces(QWidget):
         )
         controls = row(
             self._card(
-                "h", "Identity, along F", button("New person", lambda: self._draw(person=True), icon="dices")
+                "h", "Who it is: h", button("New person", lambda: self._draw(person=True), icon="dices")
             ),
             self._card(
                 "w",
-                "Light, pose and expression, along G",
+                "Pose and expression: w",
                 button("New photo", lambda: self._draw(person=False), icon="dices"),
             ),
             spacing=14,
@@ -107,8 +105,19 @@ class Faces(QWidget):
         return slider
 
     def _card(self, name: str, title: str, draw: QWidget) -> Card:
-        lines = [row(label(each.accessibleName(), "muted"), each) for each in self._sliders[name]]
-        card = Card(title, column(*lines, spacing=4))
+        """Each slider is named for where it changes the face, and stands between the faces at its ends."""
+        model, lines = self._model, QGridLayout()
+        lines.setVerticalSpacing(2)
+        basis = model.identity_basis if name == "h" else model.session_basis
+        for line, (slider, direction) in enumerate(zip(self._sliders[name], basis.T, strict=False)):
+            slider.setAccessibleDescription(where := model.where(direction))
+            lines.addWidget(label(f"{slider.accessibleName()}  {where}", "muted"), line, 0)
+            lines.addWidget(slider, line, 2)
+            ends = model.pictures([model.mean + side * REACH * direction for side in (-1, 1)])
+            for place, image in zip((1, 3), ends, strict=True):
+                lines.addWidget(end := RoundedImage(where, to_qimage(image)), line, place)
+                end.setFixedSize(*THUMBNAIL)
+        card = Card(title, lines)
         card.header.addWidget(draw)
         return card
 

@@ -15,14 +15,14 @@ from identity_app.gui.widgets.fields import KINDS, OneOf
 from identity_app.gui.widgets.page import EmptyState
 from identity_app.gui.widgets.progress import ProgressStrip
 from identity_app.gui.workspace import Workspace
-from identity_app.words import counted
+from identity_app.words import counted, printable
 
 CAPTIONS = {
     "PCA": "Where the samples vary most, whatever the cause.",
     "LDA": "What separates these very people. It is told who is who.",
     "PLDA": "Each sample's expected h. It is not told who is who.",
 }
-MOST_NAMED = 14
+MOST_NAMED = 20  # More would hide the dots.
 MARGIN = 26
 
 
@@ -69,19 +69,36 @@ class Scatter(QWidget):
             painter.setOpacity(1)
             taken: list[QRectF] = []
             for person in [self.lit] if self.lit >= 0 else range(min(len(names), MOST_NAMED)):
-                self._name(
-                    painter, person, np.array([own[person][:, 0].mean(), own[person][:, 1].min()]), taken
-                )
+                self._name(painter, person, places, taken)
 
-    def _name(self, painter: QPainter, person: int, top: np.ndarray, taken: list[QRectF]) -> None:
-        metrics = painter.fontMetrics()
-        name = metrics.elidedText(self._maps.names[person], Qt.TextElideMode.ElideRight, 140)
-        width = metrics.horizontalAdvance(name) + 4
-        left = min(max(top[0] - width / 2, 0), self.width() - width)
-        place = QRectF(left, top[1] - metrics.height() - 4, width, metrics.height())
-        if not any(place.intersects(other) for other in taken):
-            taken.append(place)
-            painter.setPen(theme.series(person))
+    def _name(self, painter: QPainter, person: int, places: np.ndarray, taken: list[QRectF]) -> None:
+        """On a plate of its own, above or below the person's dots, where it hides the fewest."""
+        metrics, (x, y) = painter.fontMetrics(), places[self._maps.person == person].mean(0)
+        name = metrics.elidedText(printable(self._maps.names[person]), Qt.TextElideMode.ElideRight, 130)
+        width, height = metrics.horizontalAdvance(name) + 10, metrics.height() + 2
+        left = min(max(x - width / 2, 1), self.width() - width - 1)
+        tops = (y + side * step * (height + 2) - height / 2 for step in range(1, 5) for side in (-1, 1))
+        plates = (QRectF(left, top, width, height) for top in tops)
+        free = [
+            each
+            for each in plates
+            if QRectF(self.rect()).contains(each) and not any(map(each.intersects, taken))
+        ]
+
+        def hidden(plate: QRectF) -> int:
+            return int(
+                (np.abs(places - (left + width / 2, plate.center().y())) < (width / 2 + 4, height / 2 + 4))
+                .all(1)
+                .sum()
+            )
+
+        if free:
+            taken.append(place := min(free, key=hidden))
+            painter.setPen(QPen(theme.series(person), 1.2))
+            painter.drawLine(QPointF(x, y), QPointF(x, place.center().y()))
+            painter.setBrush(theme.colour("card"))
+            painter.drawRoundedRect(place, 5, 5)
+            painter.setPen(theme.colour("text"))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, name)
 
 

@@ -1,6 +1,7 @@
 """What to train, on what, and under which name."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from identity_app.evaluation.training import Outcome
 
 WAYS = {
-    "adapt": "Tunes a recogniser to your camera or microphone. It does well from 20 people, in seconds.",
+    "adapt": "Tunes a recogniser to your camera or microphone, from 20 people. A test says if it helped.",
     "new": "Learns everything from your people. It does well from a few hundred, and may take minutes.",
 }
 
@@ -36,6 +37,8 @@ class TrainingForm(Card):
             OneOf("Kind", KINDS),
             OneOf("Method", {"adapt": "Adapt a recogniser", "new": "Train from nothing"}),
         )
+        self.source = OneOf("People", {"folder": "A folder", "gallery": "The gallery"})
+        self.network = PathField("speaker network", "Or a network of your own", folder=False, file="ONNX")
         self.data = PathField("training data", "One subfolder per person", file="Vectors")
         self.base, self.front_end, self.back_end, self.name = (
             QComboBox(),
@@ -49,42 +52,56 @@ class TrainingForm(Card):
         super().__init__(
             "",
             self.kind,
-            column(4, label("People", "strong"), self.data, spacing=2),
+            column(4, label("People", "strong"), self.source, self.data, spacing=4),
             column(4, label("Method", "strong"), self.way, self._about, spacing=6),
             self._base,
             row(self._front, self._back),
+            self.network,
             self._name,
             STRETCH,
         )
         self._workspace, self._catalogue = workspace, Catalogue(workspace, self)
         self.kind.changed.connect(self._offer)
-        self.way.changed.connect(self._update)
-        self.data.changed.connect(self._update)
+        for field in (self.way, self.source, self.data, self.network):
+            field.changed.connect(self._update)
         self._catalogue.changed.connect(self._offer)
         self._offer()
 
     @property
     def ready(self) -> bool:
-        return bool(self._catalogue.offers and self.data.path)
+        return bool(self._catalogue.offers and (self._path or self.source.value == "gallery"))
+
+    @property
+    def _path(self) -> Path | None:
+        return self.data.path if self.source.value == "folder" else None
+
+    @property
+    def _network(self) -> Path | None:
+        return self.network.path if self.kind.value == "voice" else None
+
+    def take(self, paths: list[Path]) -> None:
+        self.source.pick("folder")
+        self.data.set(paths[0])
 
     def name_for(self, kind: str) -> str:
         return self.name.text().strip() or f"my-{kind}"
 
     def job(self, on_iteration: Callable[[float], None]) -> Callable[[Progress], "Outcome"]:
-        kind, path, name = cast(Kind, self.kind.value), self.data.path, self.name_for(self.kind.value)
-        assert path
-        on_vectors, options = path.is_file(), {"back_end": self.back_end.currentData()}
+        kind, path, name = cast(Kind, self.kind.value), self._path, self.name_for(self.kind.value)
+        identity = self._workspace.identity
+        on_vectors, options = bool(path and path.is_file()), {"back_end": self.back_end.currentData()}
         if self.way.value == "adapt" and not on_vectors:
             options = {"adapt": self.base.currentText()}
         elif not on_vectors:
-            options["front_end"] = self.front_end.currentData()
+            options["front_end"] = str(self._network or self.front_end.currentData())
 
         def run(progress: Progress) -> "Outcome":
             from identity_app.evaluation.training import Dataset, Job
 
             if not on_vectors:
                 installed.place_for(name, kind, replace=True)  # A bad name is better refused before the work.
-            return Job(Dataset.at(kind, path), **options).run(progress, on_iteration)
+            data = Dataset.at(kind, path) if path else Dataset.of_gallery(kind, identity.gallery)
+            return Job(data, settings=identity.settings, **options).run(progress, on_iteration)
 
         return run
 
@@ -103,7 +120,7 @@ class TrainingForm(Card):
         self._update()
 
     def _update(self) -> None:
-        vectors = self.data.path is not None and self.data.path.is_file()
+        vectors = self._path is not None and self._path.is_file()
         adapting = self.way.value == "adapt" and not vectors
         self._about.setText(
             "Trains a back-end for these vectors, as a file to load from Python."
@@ -114,8 +131,11 @@ class TrainingForm(Card):
             (self.way, not vectors),
             (self._name, not vectors),
             (self._base, adapting),
+            (self.data, self.source.value == "folder"),
+            (self.network, not adapting and not vectors and self.kind.value == "voice"),
             (self._front, not adapting and not vectors),
             (self._back, not adapting),
         ):
             widget.setVisible(shown)
+        self.front_end.setEnabled(not self._network)
         self.changed.emit()

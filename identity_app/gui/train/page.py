@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from identity_app.evaluation.plots import Ink
     from identity_app.evaluation.training import Outcome
 
-SHOWN = ("eer", "cllr", "rank_1", "open_set")
+SHOWN = ("members_named", "strangers_named", "eer", "cllr")
 
 
 class TrainPage(Page):
@@ -51,20 +51,23 @@ class TrainPage(Page):
         self._strip, self._problem, self._verdict = ProgressStrip(), Banner(), Banner()
         self._run = button("Start training", self._train, icon="play", role="primary")
         self._use = button("Use this model", lambda: self._install(use=True), icon="check", role="primary")
+        self._stay = button("Keep the present one", self._discard, icon="check", role="primary")
+        self._anyway = button("Use anyway", lambda: self._install(use=True))
         self._keep = button("Install only", lambda: self._install(use=False))
         self._save = button("Save as…", self._save_as)
         self.chart, self._figures, self._skipped = Chart("Likelihood"), QGridLayout(), Elided("", "small")
         self._idle = EmptyState(
-            "chart-spline", "Choose a folder of people", "The likelihood is drawn here as the model trains."
+            "chart-spline", "Choose the people", "The likelihood is drawn here as the model trains."
         )
         self._curve = Card("Likelihood", self._idle, self.chart)
         self._score = Card(
             "On people it has not seen",
             self._figures,
             self._verdict,
-            row(self._skipped, STRETCH, self._save, self._keep, self._use),
+            row(self._skipped, STRETCH, self._save, self._keep, self._anyway),
+            row(STRETCH, self._use, self._stay),
         )
-        self.form.setFixedWidth(400)
+        self.form.setFixedWidth(340)
         self._at_once = label("The first estimate was the best already.", "small")
         self._curve.header.addWidget(self._at_once)
         right = column(self._curve, self._score, spacing=14)
@@ -73,14 +76,18 @@ class TrainPage(Page):
         self.body.addWidget(self._strip)
         self.body.addWidget(self._problem)
         self.body.addLayout(row(self.form, right, spacing=14), 1)
-        Drops(self, lambda paths: None if self._strip.task else self.form.data.set(paths[0]))
+        Drops(self, lambda paths: None if self._strip.task else self.form.take(paths))
         self._iterated.connect(self._plot)
         self.form.changed.connect(self._update)
         self._update()
 
-    def _train(self) -> None:
+    def _discard(self) -> None:
         self.outcome, self.likelihoods = None, []
         self.chart.plot(None)
+        self._update()
+
+    def _train(self) -> None:
+        self._discard()
         self._follow(tasks.start(self, self.form.job(self._iterated.emit), self._trained), "Reading the data")
 
     def _follow(self, task: tasks.Task, stage: str) -> None:
@@ -95,14 +102,14 @@ class TrainPage(Page):
         self._update()
 
     def _trained(self, outcome: "Outcome") -> None:
-        from identity_app.evaluation.table import COLUMNS
+        from identity_app.evaluation.table import BY_KEY, columns
 
         self.outcome = outcome
         self._verdict.say(outcome.verdict, {1: "good", 0: "accent", -1: "warning"}[outcome.gain])
         self._skipped.setText(f"{counted(len(outcome.skipped), 'file')} skipped" if outcome.skipped else "")
         self._skipped.setToolTip(tooltip("\n".join(f"{name}: {why}" for name, why in outcome.skipped[:20])))
         clear(self._figures)
-        shown = [each for each in COLUMNS if each.key in SHOWN]
+        shown = [BY_KEY[key] for key in SHOWN if outcome.check and BY_KEY[key] in columns(outcome.check)]
         for line, result in enumerate(outcome.check.results if outcome.check else (), 1):
             self._figures.addWidget(Elided(result.name, "strong"), line, 0)
             for place, each in enumerate(shown, 1):
@@ -151,28 +158,26 @@ class TrainPage(Page):
         self.form.setEnabled(idle)
         self._score.setEnabled(idle)
         self._score.setVisible(self.outcome is not None)
-        for each in (self._use, self._keep):
-            each.setVisible(bool(self.outcome and isinstance(self.outcome.model, Recogniser)))
+        whole = bool(self.outcome and isinstance(self.outcome.model, Recogniser))
+        better = bool(self.outcome and self.outcome.gain > 0)
+        self._keep.setVisible(whole)
+        self._use.setVisible(whole and better)
+        for each in (self._stay, self._anyway):
+            each.setVisible(whole and not better)
         self._at_once.setVisible(self.outcome is not None and len(self.likelihoods) == 1)
         self.chart.setVisible(bool(self.likelihoods))
         self._idle.setVisible(not self.likelihoods)
         if self.outcome:
             self._idle.say("This back-end has no likelihood")
         else:
-            title = (
-                "Preparing"
-                if not idle
-                else "Ready to train"
-                if self.form.ready
-                else "Choose a folder of people"
-            )
+            title = "Preparing" if not idle else "Ready to train" if self.form.ready else "Choose the people"
             self._idle.say(title, "The likelihood is drawn here as the model trains.")
 
 
 def _draw(likelihoods: list[float], figure: "Figure", ink: "Ink") -> None:
     from identity_app.evaluation.plots import COLOURS, dress
 
-    axes = dress(figure.subplots(), ink, "EM iteration", "Log-likelihood per sample")
+    axes = dress(figure.subplots(), ink, "EM iteration", "Log-likelihood")
     axes.plot(range(1, len(likelihoods) + 1), likelihoods, "o-", color=COLOURS[0], markersize=4)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.locator_params("x", integer=True, min_n_ticks=1)
