@@ -50,6 +50,8 @@ def read(
         return Examined(due, problem=str(error))
     medium, models = contents.get(found.digest or b"", (Medium.UNREADABLE, None))
     reading = scan(due.path) if models is None or models != models_for(medium) else None
+    if reading and medium and not reading.kind:  # It was read before, so the fault is the disk's.
+        return Examined(due, problem=reading.problem)
     if reading:
         medium = _medium_of(reading)
         found.problem = None if reading.kind else reading.problem

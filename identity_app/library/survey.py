@@ -11,7 +11,7 @@ from typing import NamedTuple
 from identity_app.library.records import Medium, Reach
 from identity_app.library.sidecars import Beside, stamp_of
 from identity_app.library.tables import Tables, below
-from identity_app.media.files import files_below
+from identity_app.media.files import walk
 from identity_app.progress import Progress, track
 
 ModelsFor = Callable[[Medium], str]
@@ -84,21 +84,15 @@ def survey(tables: Tables, models_for: ModelsFor, progress: Progress) -> Survey:
             disks.add(known.device)
             if known.presence != Reach.HERE and known.stamp == stamp:
                 found.presences.append((Reach.HERE, known.id))
-        if not known or (known.stamp, known.sidecars, known.models) != (
-            stamp,
-            sidecars,
-            models_for(known.medium),
-        ):
+        same = known and (known.stamp, known.sidecars) == (stamp, sidecars)
+        if not (known and same and known.models == models_for(known.medium)):
             found.due.append(Due(path, stamp, str(status.st_dev), beside(folder), sidecars, known))
 
     @cache
     def absence(folder: str, device: str) -> Reach:
         root = scope.root_of(os.path.join(folder, ""))  # noqa: PTH118
-        return (
-            Reach.GONE
-            if root and _in_reach(Path(root), Path(folder), device, device in disks)
-            else Reach.AWAY
-        )
+        gone = root and _in_reach(Path(root), Path(folder), device, device in disks)
+        return Reach.GONE if gone else Reach.AWAY
 
     for path, row in missing.items():
         known = Known._make(row)
@@ -110,7 +104,7 @@ def survey(tables: Tables, models_for: ModelsFor, progress: Progress) -> Survey:
 
 def _paths(scope: Scope) -> Iterator[str]:
     for root in filter(os.path.isdir, scope.roots):
-        for path in map(str, files_below(Path(root))):
+        for path in map(str, walk(Path(root))):
             if scope.root_of(os.path.join(path, "")) == root:  # noqa: PTH118
                 yield path
 
@@ -119,9 +113,8 @@ def _in_reach(root: Path, folder: Path, device: str, disk_seen: bool) -> bool:
     """Whether a file would have been seen there. An unplugged disk leaves no folder, or an empty one."""
     nearest = next((each for each in (folder, *folder.parents) if os.path.isdir(each)), root)
     try:
-        usable = any(not each.name.startswith(".") for each in root.iterdir()) and os.access(
-            nearest, os.R_OK | os.X_OK
-        )
-        return usable and (disk_seen or str(nearest.stat().st_dev) == device)
+        filled = any(not each.name.startswith(".") for each in root.iterdir())
+        same_disk = disk_seen or str(nearest.stat().st_dev) == device
+        return filled and same_disk and os.access(nearest, os.R_OK | os.X_OK)
     except OSError:
         return False

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
@@ -75,22 +75,24 @@ def expand(paths: Iterable[AnyPath]) -> list[str]:
 
 
 def files_below(folder: Path) -> list[Path]:
-    """In natural order, without what systems leave behind, and without following links to folders.
+    return list(walk(folder))
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """The files in natural order, without what systems leave behind, and following no link to a folder.
 
     A folder that cannot be listed stands for its files, to be named when they are read.
     """
-    files: list[Path] = []
     waiting = [folder]  # Not by recursion, which ends at 1,000 folders deep.
     while waiting:
         path = waiting.pop()
         if path is not folder and not os.path.isdir(path):
-            files.append(path)
+            yield path
         elif path is folder or not path.is_symlink():
             try:
                 waiting += reversed(_entries(path))
             except UserError:
-                files.append(path)
-    return files
+                yield path
 
 
 def labelled_files(folder: AnyPath) -> list[LabelledFile]:

@@ -15,7 +15,9 @@ from identity_app.library import Library, Medium, Standing, copy_to, export_csv
 from identity_app.library.records import period
 from identity_app.media.tables import read_table
 from identity_app.progress import Cancelled
+from identity_app.recognition import Identity
 from identity_app.recognition.demo import PROBES
+from identity_app.scanning.appearance import Reading
 from tests.cli.running import COMMAND
 from tests.files import AMBER, CORAL, SLATE, photo, save_photo
 from tests.library.albums import found, ids_in, names_in, put, rows, side_by_side
@@ -99,6 +101,14 @@ def test_a_folder_that_was_moved_is_listed_once(library, album, tmp_path):
     library.add(album.rename(tmp_path / "elsewhere"))
     assert library.scan().read == 0
     assert found(library, AMBER) == ["amber.jpg", "both.jpg"]
+
+
+def test_a_disk_that_fails_while_it_is_read_again_loses_nothing(library, identity, monkeypatch):
+    identity.use("pixels")
+    with monkeypatch.context() as failing:
+        failing.setattr(Identity, "scan", lambda _, path, *__: Reading(path, None, problem="I/O error"))
+        assert len(library.scan().problems) == 6
+    assert (len(rows(library, "thumbnails")), library.scan().read) == (7, 6)
 
 
 def test_only_damaged_media_are_worth_a_word(library, album):

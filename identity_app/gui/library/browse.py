@@ -15,7 +15,7 @@ from identity_app.gui.library.librarian import Librarian
 from identity_app.gui.library.lists import SIDE_WIDTH, LongTiles
 from identity_app.gui.library.members import PeopleList
 from identity_app.gui.library.pictures import Pictures
-from identity_app.gui.people.grid import searchable
+from identity_app.gui.searching import searchable
 from identity_app.gui.widgets.actions import button_for, command, icon_for
 from identity_app.gui.widgets.basics import Card, Elided, column, fill, label, named, row
 from identity_app.gui.widgets.dialogs import Dialog
@@ -202,8 +202,7 @@ class Browser(QWidget):
             self._workspace.notify(f"Erased {counted(erased, 'appearance')}.")
             self._workspace.refresh()
 
-        dialog = Dialog(self, f"Erase {self._heading.text()}?", ERASING, accept="Erase")
-        dialog.ok.setDefault(False)
+        dialog = Dialog(self, f"Erase {self._heading.text()}?", ERASING, accept="Erase").cautious()
         dialog.accepted.connect(
             lambda: self._run(
                 lambda progress: outlook.library.erase(*names, progress=progress), tell, "Erasing"

@@ -74,8 +74,7 @@ class Folders(QWidget):
             task = tasks.start(self, lambda _: library.forget(*paths), failed=self._workspace.complain)
             self.working.emit(task, "Forgetting")
 
-        dialog = Dialog(self, f"Forget {what}?", FORGETTING, accept="Forget")
-        dialog.ok.setDefault(False)
+        dialog = Dialog(self, f"Forget {what}?", FORGETTING, accept="Forget").cautious()
         dialog.accepted.connect(forget)
         dialog.open()
 
