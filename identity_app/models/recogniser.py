@@ -18,6 +18,8 @@ from identity_app.models.samples import measures
 from identity_app.models.threshold import threshold
 from identity_app.plda.evidence import pool
 
+PAIRS_AT_ONCE = 1_000_000  # of one person's samples. All pairs of 10,000 would take a gigabyte.
+
 
 @dataclass(frozen=True, eq=False)
 class Fallback:
@@ -215,6 +217,9 @@ def _independence(reduced: np.ndarray, groups: np.ndarray, spread: float) -> np.
         members = order[starts[sizes == size, None] + np.arange(size)]
         vectors = reduced[members] - reduced[members[:, :1]]
         lengths = np.einsum("gnd,gnd->gn", vectors, vectors)
-        distances = lengths[:, :, None] + lengths[:, None] - 2 * vectors @ vectors.transpose(0, 2, 1)
-        weights[members] = 1 / (np.clip(1 - distances / spread, 0, 1) ** 3).sum(2)
+        step = max(PAIRS_AT_ONCE // members.size, 1)
+        for some in (slice(start, start + step) for start in range(0, size, step)):
+            products = vectors[:, some] @ vectors.transpose(0, 2, 1)
+            alike = np.clip(1 - (lengths[:, some, None] + lengths[:, None] - 2 * products) / spread, 0, 1)
+            weights[members[:, some]] = 1 / (alike * alike * alike).sum(2)
     return weights
