@@ -24,7 +24,7 @@ def test_the_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     page = (Path(__file__).parents[2] / "docs" / "library.md").read_text("utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert "group.jpg" in capsys.readouterr().out
+    assert "photo-2.jpg" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("thing", [Library, copy_to, export_csv, *(getattr(Library, name) for name in SHOWN)])

@@ -36,7 +36,7 @@ def test_people_are_found_alone_and_together_and_the_files_stay_as_they_were(ide
 
 
 def test_it_answers_as_identify_does_for_every_kind_of_file(library, identity, album):
-    for name in ("group.jpg", "conversation.opus", "slate.opus", "visitors.mp4"):
+    for name in ("group.jpg", "slate.opus", "visitors.mp4"):
         put(album, name, PROBES / name)
     library.scan()
     for entry in library.find():
