@@ -157,7 +157,7 @@ def main():
             peer = "YuNet and SFace" if name == "sface" else "Haar, detection only"
             systems = {f"Identity, {name}": ours(name), peer: plain}
             for system in systems.values():  # Loading is not timed.
-                for path in list(sets["events"])[:4]:
+                for path in list(sets["events"])[::12]:
                     system(path)
             for title, files in {} if arguments.only_large else sets.items():
                 compare(title, files, systems)

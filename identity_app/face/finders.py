@@ -32,7 +32,7 @@ _PORTRAIT = 1 / 6
 WEBCAM = 1 / 9
 _GROUP = 1 / 48
 _SMALL_PIXELS = 26  # The same in pixels: a smaller face leaves little to recognise ...
-_FEWEST_PIXELS = 21  # ... and one that turns up with fewer than these leaves nothing.
+_FEWEST_PIXELS = 22  # ... and one that turns up with fewer than these leaves nothing.
 
 _GUESS = 0.0  # the confidence of a proposal that no detector made
 
@@ -125,7 +125,7 @@ class Finder(ABC):
         # Where faces are nearly too small for the search, a crowd goes on into the distance.
         limit = _smallest(part, _GROUP)
         if limit > 1.4 * _SMALL_PIXELS and sum(face.side < 1.4 * limit for face in found) > 1:
-            found += self._search(picture, part, _GROUP / 2, turn, found)
+            found += self._only_sure(self._search(picture, part, _GROUP / 2, turn, found))
         return found
 
     def _search(
@@ -155,12 +155,19 @@ class Finder(ABC):
     def _proposals(self, picture: Picture, part: Box, smallest: float, angle: float = 0) -> list[Proposal]:
         view, matrix = picture.overview(part, self._window / smallest, angle, self._border)
         found = (Proposal(transform_back(points, matrix), prior) for points, prior in self._propose(view))
-        return [each for each in found if each.side >= 0.85 * _FEWEST_PIXELS]  # It is rough as yet.
+        return [each for each in found if each.side >= 0.8 * _FEWEST_PIXELS]  # It is rough as yet.
 
     def _confirmed(self, picture: Picture, proposals: Iterable[Proposal]) -> list[Proposal]:
         # The smallest needs the sharpest decoding, which then serves the rest.
-        judged = (self._judged(picture, each) for each in sorted(proposals, key=lambda each: each.side))
-        return [face for face in judged if face.confidence >= self._plausible and face.side >= _FEWEST_PIXELS]
+        judged = (
+            (each, self._judged(picture, each)) for each in sorted(proposals, key=lambda each: each.side)
+        )
+        return [
+            face
+            for rough, face in judged
+            # In profile, either may make a face far too small.
+            if face.confidence >= self._plausible and max(rough.side, face.side) >= _FEWEST_PIXELS
+        ]
 
     def _only_sure(self, found: Iterable[Proposal]) -> list[Proposal]:
         return [face for face in found if face.confidence >= self._sure]
@@ -280,7 +287,7 @@ class YuNetFinder(Finder):
     _CLEARLY = 0.08  # more confident, for a turn of a face that also passes upright
     _LARGEST = 300  # pixels: it was trained on no larger face
     _SETTLED_DEGREES = 5, 2, 2, 2, 2  # of tilt, for each look to be the last. Mostly the first is.
-    _FRONTAL, _DISTINCT_PIXELS = 0.3, 40  # The aligner knows faces up to this yaw, and from this size.
+    _FRONTAL, _DISTINCT_PIXELS = 0.3, 48  # The aligner knows faces up to this yaw, and from this size.
 
     def __init__(self, path: str | Path, aligner: Aligner | None = None) -> None:
         """The `aligner` gives a second opinion where YuNet is unsure, as it is of dogs and monkeys."""
@@ -334,7 +341,8 @@ class YuNetFinder(Finder):
                 righted.append(face)
             elif as_it_is >= self._sure:  # The photo is the right way up.
                 break
-        return righted if righted or found else self._glance(picture, part, _PORTRAIT, _TURNS)
+        # A large face on its head always raises a doubt, but one on its side may not.
+        return righted if righted or found else self._glance(picture, part, _PORTRAIT, _TURNS[:2])
 
     def _best_turn(self, picture: Picture, doubt: Proposal) -> Proposal:
         centre, side = extent(doubt.landmarks)

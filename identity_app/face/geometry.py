@@ -8,9 +8,10 @@ def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The shift, turn and zoom that brings the `source` points closest to the `target` points."""
     # As complex numbers the map is z -> az + b, so least squares is one division.
     z, w = source @ (1, 1j), target @ (1, 1j)
-    centred = z - z.mean()
+    middle = z.sum() / len(z)  # On five points, `mean` would take as long as all the rest.
+    centred = z - middle
     a = np.vdot(centred, w) / np.vdot(centred, centred)
-    b = w.mean() - a * z.mean()
+    b = w.sum() / len(w) - a * middle
     return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
 
 
