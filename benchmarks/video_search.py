@@ -21,11 +21,13 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from peers import timed
 
 from identity_app.media.photos import read_photo
 from identity_app.media.recordings import video_frames
 from identity_app.models import installed
 from identity_app.recognition import Identity
+from identity_app.recognition.live.watcher import Watcher
 
 SIZE, FPS, SEGMENT = (1280, 720), 30, 4  # A visit takes the middle 2 s of a segment.
 MEMBERS, STRANGERS, BUSY_SECONDS = 20, 4, 40
@@ -133,6 +135,14 @@ def report(title, name, path, truth, members, seconds):
     )
 
 
+def still_scene(room):
+    """The share of a core that Live takes to watch an empty room through a noisy camera."""
+    rng, watcher = np.random.default_rng(0), Watcher(Identity())
+    frames = [cv2.add(room, rng.normal(0, 4, room.shape), dtype=cv2.CV_8U) for _ in range(8)]
+    watcher.see(frames[0], 0)
+    return timed(lambda: [watcher.see(frames[each % 8], each / FPS) for each in range(1, 20 * FPS)])[0] / 20
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -165,6 +175,7 @@ def main():
             report(f"Quiet, {minutes} min", name, quiet, visits, MEMBERS, 60 * minutes)
             always = dict.fromkeys(list(cast)[:8], np.array([0, BUSY_SECONDS]))
             report(f"Busy, {BUSY_SECONDS} s", name, crowded, always, 8, BUSY_SECONDS)
+            print(f"| Live, still and empty | {name} | {still_scene(room):.1%} of a core |", flush=True)
 
 
 if __name__ == "__main__":

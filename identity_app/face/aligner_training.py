@@ -11,8 +11,9 @@ from sklearn.neural_network import MLPClassifier
 from identity_app.errors import UserError
 from identity_app.face.alignment import Aligner, corrected, descend, observe
 from identity_app.face.augmentation import degrade
-from identity_app.face.finders import CascadeFinder, Finder, haar_proposals
+from identity_app.face.finders import CascadeFinder, Finder
 from identity_app.face.geometry import transform, turned
+from identity_app.face.haar import haar_proposals
 from identity_app.face.obstacles import margins, outlines, patches, random_obstacle
 from identity_app.face.portrait import LANDMARKS, MIRRORED, cut_face, extent, grey, typical_landmarks
 from identity_app.progress import Progress, silent, track

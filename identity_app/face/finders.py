@@ -12,8 +12,8 @@ import numpy as np
 
 from identity_app.face.alignment import Aligner
 from identity_app.face.geometry import angle_of, similarity, transform, transform_back, turned
+from identity_app.face.haar import haar_hits, haar_proposals
 from identity_app.face.networks import YuNet
-from identity_app.face.per_thread import PerThread
 from identity_app.face.picture import Picture, Reducible, middle, side_of
 from identity_app.face.portrait import (
     LANDMARKS,
@@ -35,9 +35,6 @@ _SMALL_PIXELS = 26  # The same in pixels: a smaller face leaves little to recogn
 _FEWEST_PIXELS = 22  # ... and one that turns up with fewer than these leaves nothing.
 
 _GUESS = 0.0  # the confidence of a proposal that no detector made
-
-_SCALE_STEP = 1.2  # between the sizes that the cascade tries
-_LAST_OCTAVES = 110 * 110  # pixels of a view that the cascade scans whole in 2 ms
 
 _TILTS = (-30, 30)
 _TURNS = (90, 270, 180)
@@ -233,7 +230,7 @@ class CascadeFinder(Finder):
             return face
         # The aligner doubts small and soft faces. The cascade fires all around a face that is set upright.
         close_up = grey(picture.view(similarity(face.landmarks, framed(72, face=48)), (72, 72)))
-        hits = len(_cascade().detectMultiScale(close_up, 1.1, 0, minSize=(42, 42)))
+        hits = haar_hits(close_up, smallest=42)
         odds = self._SAY * math.log((1 + hits) / (1 + self._EVEN_HITS))
         return Proposal(face.landmarks, face.confidence + odds)
 
@@ -370,37 +367,6 @@ class YuNetFinder(Finder):
             if abs(tilt) < settled:
                 break
         return best
-
-
-def _load_cascade() -> cv2.CascadeClassifier:
-    # From memory, because on Windows OpenCV cannot open a path with non-ASCII letters.
-    text = (
-        Path(cv2.__file__).with_name("data").joinpath("haarcascade_frontalface_alt2.xml").read_text("utf-8")
-    )
-    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-    cascade = cv2.CascadeClassifier()
-    cascade.read(storage.getFirstTopLevelNode())
-    return cascade
-
-
-_cascade = PerThread(_load_cascade)
-
-
-def haar_proposals(view: np.ndarray) -> list[np.ndarray]:
-    """Rough landmarks for each box that the Haar cascade finds in a grey image."""
-    # OpenCV tries every other pixel for small faces, but every pixel from twice their size, which takes
-    # most of its time. So it is given one octave at a time, until the view is too small for that to matter.
-    hits, zoom, octave = [], 1.0, _SCALE_STEP**4
-    while True:
-        last = view.size < _LAST_OCTAVES
-        found = _cascade().detectMultiScale(view, _SCALE_STEP, 0, maxSize=(0, 0) if last else (39, 39))
-        hits += [tuple(np.multiply(hit, zoom).round().astype(int)) for hit in found]
-        if last or min(view.shape) < 20 * octave:
-            break
-        view, zoom = cv2.resize(view, None, fx=1 / octave, fy=1 / octave), zoom * octave
-    # Grouping drops a lone hit, so each is given twice: the aligner's check is the better judge.
-    boxes, _ = cv2.groupRectangles(hits * 2, groupThreshold=1)
-    return [typical_landmarks(np.array([x + 0.5 * w, y + 0.535 * h]), 0.91 * w) for x, y, w, h in boxes]
 
 
 def _smallest(part: Box, share: float) -> float:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from identity_app.face.portrait import Box
+from identity_app.face.portrait import Box, Face
 from identity_app.models import installed
+from identity_app.models.embeddings import Embeddings
 from identity_app.models.recogniser import Recogniser
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
@@ -36,6 +37,7 @@ class Watcher:
         self._recognisers = recognisers or [identity.recogniser("face")]
         self._tracker = Tracker(installed.finder_for(self._recognisers[0].front_end))
         self._looks: dict[int, list[Looks]] = {}
+        self._embeddings: dict[Face, list[Embeddings]] = {}
 
     def see(self, image: np.ndarray, time: float) -> list[Sighting]:
         """Take the next frame.
@@ -58,11 +60,16 @@ class Watcher:
             or [Looks(self._identity, recogniser) for recogniser in self._recognisers]
             for track in tracks
         }
-        if present := [track for track in tracks if track.seen_at == time]:
-            for index, recogniser in enumerate(self._recognisers):
-                embeddings = recogniser.embed([track.face.portrait for track in present])
-                for row, track in enumerate(present):
-                    self._looks[track.number][index].add(embeddings[[row]], time)
+        present = [track for track in tracks if track.seen_at == time]
+        # The tracker keeps a face that has not changed.
+        self._embeddings = {
+            track.face: self._embeddings.get(track.face)
+            or [recogniser.embed([track.face.portrait]) for recogniser in self._recognisers]
+            for track in present
+        }
+        for track in present:
+            for looks, embedding in zip(self._looks[track.number], self._embeddings[track.face], strict=True):
+                looks.add(embedding, time)
         return [
             Sighting(
                 track.number,
