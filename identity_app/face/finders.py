@@ -339,18 +339,17 @@ class YuNetFinder(Finder):
             elif as_it_is >= self._sure:  # The photo is the right way up.
                 break
         # A large face on its head always raises a doubt, but one on its side may not.
-        return righted if righted or found else self._glance(picture, part, _PORTRAIT, _TURNS[:2])
+        turns = _TURNS if doubts else _TURNS[:2]
+        return righted if righted or found else self._glance(picture, part, _PORTRAIT, turns)
 
     def _best_turn(self, picture: Picture, doubt: Proposal) -> Proposal:
         centre, side = extent(doubt.landmarks)
         start = typical_landmarks(centre, 1.15 * side)  # Landmarks on a turned face lie too close together.
         image, back = picture.head(start, _SMALL_PIXELS)
         turns = (turned(transform_back(start, back), angle) for angle in (*_TURNS, -45, 45))
-        glimpses = [Proposal(*self._yunet.glimpse(image, each)) for each in turns]
-        promising = [
-            each for each in glimpses if each.confidence >= max(self._plausible, doubt.confidence - 0.1)
-        ]
-        judged = (self._judged(picture, Proposal(transform(points, back), _GUESS)) for points, _ in promising)
+        glimpses = (self._yunet.glimpse(image, each) for each in turns)
+        promising = (points for points, confidence in glimpses if confidence >= self._plausible)
+        judged = (self._judged(picture, Proposal(transform(points, back), _GUESS)) for points in promising)
         # A tilted start may only lead back to the upright face.
         others = (face for face in judged if abs(face.angle - doubt.angle) > 20)
         return max(others, key=lambda face: face.confidence, default=Proposal(start, 0.0))

@@ -35,8 +35,8 @@ class YuNet:
         self._path = Path(path)
         # Each new size of image costs a network as much as a close-up does, so each kind has its own.
         self._network = self._detector(_FAINTEST)
-        self.glimpse = _CloseUp(self._detector(0.5), size=64, face=38)
-        """The cheapest look that tells whether there is a face."""
+        self.glimpse = _CloseUp(self._detector(0.5), size=64, face=34, reach=0.3)
+        """The cheapest look that tells whether there is a face, also well beside the expected place."""
         self.look = _CloseUp(self._detector(_FAINTEST), size=96, face=54)
         """One that also places the landmarks well."""
         self.refine = _CloseUp(self._detector(0.5), size=128, face=72)
@@ -62,13 +62,14 @@ class _CloseUp:
     network: PerThread[cv2.FaceDetectorYN]
     size: int
     face: int
+    reach: float = 1 / 6  # how far from the middle it may be, as a share of `size`
 
     def __call__(self, image: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
         """Its landmarks, and the confidence: 0 if it is gone."""
         frame = framed(self.size, self.face)
         matrix = similarity(landmarks, frame)
         for found, confidence in _detect(self.network(), warp(image, matrix, (self.size, self.size))):
-            if np.linalg.norm((found - frame).mean(axis=0)) < self.size / 6:
+            if np.linalg.norm((found - frame).mean(axis=0)) < self.reach * self.size:
                 return transform_back(found, matrix), confidence
         return landmarks, 0.0
 

@@ -126,3 +126,13 @@ def test_frames_may_change_their_size(recogniser):
     for time, size in enumerate([(640, 360), (3, 2), (400, 400)]):
         tracks = tracker.update(room(*[("Teal", 100, 40, 260)] * (size[0] > 3), size=size), time / 30)
         assert len(tracks) == (size[0] > 3)
+
+
+@pytest.mark.parametrize("size", [(2, 2), (16, 400), (4000, 24)])
+def test_a_video_of_any_shape_is_searched(watch, size):
+    rng = np.random.default_rng(0)
+    assert watch(list(rng.integers(256, size=(6, *size[::-1], 3), dtype=np.uint8))) == []
+
+
+def test_one_frame_is_enough(watch):
+    assert [face.spans for face in watch([room(("Teal", 200, 40, 260))])] == [((0, 1 / FPS),)]
