@@ -10,6 +10,7 @@ from identity_app.evaluation import Dataset, choose, compare, export
 from identity_app.evaluation.results import Result
 from identity_app.gallery import Gallery
 from identity_app.recognition import Identity
+from identity_app.recognition.live.following import file_events
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.watcher import Watcher
 from identity_app.recognition.vector_model import VectorModel
@@ -43,6 +44,7 @@ DOCUMENTED = [
             "cluster",
         )
     ),
+    file_events,
     *with_methods(Watcher),
     *with_methods(Listener),
     *(Dataset.at, choose, compare, export, Result.interval, VectorModel.load, VectorModel.llr),

@@ -17,6 +17,7 @@ from tests.gui.room import Room, pactl, private_sound_server
 from tests.live.scenes import speech_of
 
 WITHOUT_QT = "import sys; sys.modules['PySide6'] = None; from identity_app.cli import main; main()"
+IMPATIENT = "import identity_app.cli as c, identity_app.devices.device as d; d.TICK_MS = 100; c.main()"
 
 
 def rows(path):
@@ -68,12 +69,12 @@ def listening(identity):
         needs.program(program)
     started, room = [], Room()
 
-    def start(*options):
+    def start(*options, program=COMMAND):
         env = {
             name: value for name, value in os.environ.items() if name not in ("DISPLAY", "QT_QPA_PLATFORM")
         }
         command = [
-            *COMMAND,
+            *program,
             "live",
             "--json",
             "--camera",
@@ -123,7 +124,7 @@ def test_a_speaker_is_named_after_the_microphone_came_back_and_ctrl_c_ends_it(li
 
 
 def test_it_outlives_the_sound_server(listening):
-    process = listening[1]("--seconds", "100")
+    process = listening[1]("--seconds", "100", program=[sys.executable, "-c", IMPATIENT])
     pactl("exit")
     hears(process, "The sound server has gone")
     process.terminate()

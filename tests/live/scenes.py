@@ -22,6 +22,13 @@ def filmed(photo, frames=1, *, size=(640, 480), height=0.9, at=0.5, seed=0):
         yield cv2.add(frame, np.roll(_noise(size), rng.integers(size[1]), 0), dtype=cv2.CV_8U)
 
 
+def masked(frames):
+    """A medical mask on the face of a demo photo that was `filmed` as usual."""
+    return (
+        cv2.ellipse(frame, (320, 285), (66, 46), 0, 0, 360, (150, 198, 228), cv2.FILLED) for frame in frames
+    )
+
+
 def wall(level=128, size=(640, 480)):
     return np.full((size[1], size[0], 3), level, np.uint8)
 

@@ -8,7 +8,7 @@ from identity_app.recognition.live import face_guide
 from identity_app.recognition.live.face_guide import FaceGuide
 from identity_app.recognition.live.voice_guide import VoiceGuide
 from tests import needs
-from tests.live.scenes import filmed, hush, photo_of, pieces, speech_of, wall
+from tests.live.scenes import filmed, hush, masked, photo_of, pieces, speech_of, wall
 
 
 def guide(frames):
@@ -26,6 +26,7 @@ def guide(frames):
         (lambda: filmed(photo_of("Amber"), 9, at=0.2), "Move into the oval"),
         (lambda: filmed(PROBES / "group.jpg", 9, size=(1280, 720), height=0.65), face_guide.CROWD),
         (lambda: (frame // 5 for frame in filmed(photo_of("Amber"), 9)), "too dark"),
+        (lambda: masked(filmed(photo_of("Amber"), 9)), "partly hidden"),
     ],
 )
 def test_a_poor_view_gets_a_hint_and_no_portrait(frames, hint):

@@ -6,7 +6,6 @@ from identity_app.recognition.answers import Answer, Candidate, Reason
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.session import Session
 from identity_app.recognition.live.stays import Clue, Origin, Roster
-from identity_app.recognition.live.watcher import Watcher
 from tests.live.scenes import filmed, hush, photo_of, pieces, speech_of, wall
 
 ADA = Answer("", "face", "known", (Candidate(1, "Ada", 0.95, 8.0),))
@@ -52,26 +51,22 @@ def test_strangers_are_counted_beside_each_other_and_in_a_members_place():
 
 @pytest.fixture
 def calls(monkeypatch):
-    """How often the watcher and the listener were troubled."""
-    made = []
-    for kind, name in ((Watcher, "see"), (Listener, "hear")):
-        real = getattr(kind, name)
-        monkeypatch.setattr(kind, name, lambda *given, real=real: made.append(1) or real(*given))
+    """How often the listener was troubled."""
+    made, real = [], Listener.hear
+    monkeypatch.setattr(Listener, "hear", lambda *given: made.append(1) or real(*given))
     return made
 
 
-def test_an_empty_room_is_not_searched_but_whoever_enters_is_named(demo, calls):
+def test_an_empty_room_needs_few_frames_but_whoever_enters_is_named(demo):
     session, rng = Session(), np.random.default_rng(0)
     session.begin(demo.identity, "face", Origin("Webcam"))
-    noisy = [(wall(100, (320, 240)) + rng.normal(0, 8, (240, 320, 3))).astype(np.uint8) for _ in range(7)]
-    for second in range(100):
-        session.see(noisy[second % 7], second)
-    assert len(calls) < 5
+    for second in range(95, 100):
+        session.see((wall(100, (320, 240)) + rng.normal(0, 4, (240, 320, 3))).astype(np.uint8), second)
     assert session.frame_seconds
     [still] = filmed(photo_of("Coral"), size=(320, 240))
     for step in range(20):
         session.see(still, 100 + step / 4)
-    assert session.scene.sightings
+    assert session.scene.sightings and not session.frame_seconds
     assert [(each.stay.name, round(each.time)) for each in session.news()] == [("Synthetic Coral", 100)]
 
 

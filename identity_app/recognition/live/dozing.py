@@ -1,20 +1,18 @@
-"""An empty, quiet room costs next to nothing: nobody looks or listens until something changes."""
+"""An empty, quiet room costs next to nothing: it takes few frames, and its sound is not searched."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from identity_app.media.recordings import RATE
 from identity_app.recognition.live.listener import TIMELINE_SECONDS, Hearing, Listener, Turn
 from identity_app.recognition.live.watcher import Sighting, Watcher
+from identity_app.scanning.changes import Thumbnail
 from identity_app.voice.spectrum import decibels, power_spectra
 
 ALERT_SECONDS = 2  # of no change and nobody there, before dozing off
-GLANCE = 48, 36  # cells of a picture: a face that can be found covers several, and sensor noise averages out
-CHANGE = 10  # grey levels, in any one cell
 BLOCK = RATE // 4  # So long that a steady noise has a steady level, and so short that speech has not.
 OCTAVES = 8 * 2 ** np.arange(5)  # bins of a spectrum of 512, from 250 Hz to 4 kHz
 STEADY_DB = 5  # the most that a noise's level varies in an octave; speech in as much noise varies more
@@ -22,9 +20,12 @@ SLIP_SECONDS = 2  # Sound that is further than this from its expected time does 
 
 
 class DozingWatcher:
+    """It sees every frame that it is given, and tells when fewer would do."""
+
     def __init__(self, make: Callable[[], Watcher]) -> None:
         self._make, self._watcher = make, make()
-        self._known: np.ndarray | None = None  # the picture when it last changed
+        self._known: Thumbnail | None = None  # the picture when it last changed
+        self._shape: tuple[int, ...] = ()
         self._time = self._stirred_at = -math.inf
 
     @property
@@ -32,14 +33,13 @@ class DozingWatcher:
         return self._time - self._stirred_at > ALERT_SECONDS
 
     def see(self, image: np.ndarray, time: float) -> list[Sighting]:
-        if time < self._time:
-            self._watcher, self._known = self._make(), None
-        self._time, glance = time, _glance(image)
-        if self._known is None or cv2.absdiff(glance, self._known).max() > CHANGE:
-            self._known, self._stirred_at = glance, time
-        sightings = [] if self.dozing else self._watcher.see(image, time)
+        if time < self._time or image.shape != self._shape:  # A file was wound back, or another clip begins.
+            self._watcher, self._known, self._shape = self._make(), None, image.shape
+        self._time, sightings = time, self._watcher.see(image, time)
         if sightings:
             self._stirred_at = time
+        elif (thumbnail := Thumbnail(image)).changes(self._known, margin=0):
+            self._known, self._stirred_at = thumbnail, time
         return sightings
 
 
@@ -85,12 +85,6 @@ class DozingListener:
     def _placed(hearing: Hearing, timelines: tuple[tuple[Turn, ...], ...], time: float) -> Hearing:
         recent = (tuple(turn for turn in turns if turn.end > time - TIMELINE_SECONDS) for turns in timelines)
         return replace(hearing, time=time, timelines=tuple(recent))
-
-
-def _glance(image: np.ndarray) -> np.ndarray:
-    """Each cell is the mean of 16 places in it, which is far cheaper than that of all its pixels."""
-    sampled = cv2.resize(image, (4 * GLANCE[0], 4 * GLANCE[1]), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(cv2.cvtColor(sampled, cv2.COLOR_RGB2GRAY), GLANCE, interpolation=cv2.INTER_AREA)
 
 
 def _steady(sound: np.ndarray) -> bool:

@@ -74,7 +74,7 @@ class FaceGuide:
             return None
         face, previous, self._previous = tracks[0].face, self._previous, tracks[0].face
         self._since = min(self._since, time)
-        if time - self._since < PATIENCE_SECONDS and (faults := advice(face)):
+        if time - self._since < PATIENCE_SECONDS and (faults := self._faults(face)):
             return faults[0]
         if time - self._since < POSE_SECONDS:
             return None
@@ -89,6 +89,10 @@ class FaceGuide:
         self._embeddings.append(embedding)
         self._since = time
         return None
+
+    def _faults(self, face: Face) -> list[str]:
+        """Only embedding shows that a face is partly hidden."""
+        return advice(face) or self._recogniser.advice(self._recogniser.embed([face.portrait]))
 
     def _is_new(self, face: Face) -> bool:
         gist = _gist(face)

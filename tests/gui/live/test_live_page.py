@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 
@@ -8,9 +9,18 @@ from PySide6.QtWidgets import QTableView
 
 from identity_app.gui.live.log_card import LogModel
 from identity_app.gui.live.page import LivePage
-from identity_app.media.recordings import read_sound
+from identity_app.gui.live.stage import NamedViewfinder
+from identity_app.gui.live.who import Who
+from identity_app.media.recordings import RATE, read_sound
+from identity_app.models.downloads import download
+from identity_app.models.registry import FRONT_ENDS
+from identity_app.progress import silent
+from identity_app.recognition.answers import Answer, Candidate, Reason
 from identity_app.recognition.demo import PROBES
+from identity_app.recognition.live.checkup import check_up
+from identity_app.recognition.live.watcher import Sighting
 from tests import needs
+from tests.files import speech
 from tests.live.scenes import filmed, photo_of, speech_of
 
 
@@ -112,7 +122,7 @@ def test_a_second_recogniser_runs_beside_the_first(user, webcam, enrolled, pick,
     webcam.films(filmed(photo_of("Violet"), 10))
     user.opens("Live")
     pick("Second opinion", "Also pixels (face)")
-    user.sees("By pixels: Violet")
+    user.waits(lambda: re.search("By pixels: .*Violet", user.text()))
     shows("Nearest face", "Violet")
 
 
@@ -174,3 +184,22 @@ def test_closing_the_window_in_mid_stream_exits_cleanly(request):
     )
     assert run.returncode == 0, run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_campplus_gives_a_second_opinion_and_is_in_the_test_of_the_set_up(user, workspace, enrolled, pick):
+    download(FRONT_ENDS["campplus"].files, needs.real_data("models"), silent)
+    coral = workspace.identity.gallery.person("Coral")
+    known = check_up(workspace.identity, None, speech_of("Coral")[: 4 * RATE]).sureness(coral)
+    assert {each.recogniser: each.named > 0.5 for each in known} == {"campplus": True, "ivector": True}
+    page = user.opens("Live")
+    pick("Second opinion", "Also campplus (voice)")
+    user.drops(page, speech("Coral"))
+    user.sees("By campplus: Coral")
+
+
+def test_someone_who_is_only_likely_could_be_and_is_not_named(qtbot, workspace):
+    likely = Answer("", "face", "unknown", (Candidate(1, "Ada", 0.8, 3.0),)).because(Reason.UNSURE, "Ada")
+    who, stage = Who(workspace.portraits, "Nearest face", "scan-face"), NamedViewfinder()
+    who.show_answer(likely)
+    stage.show_sightings([Sighting(1, (0, 0, 50, 50), (likely,))])
+    assert who.headline.text() == stage.accessibleDescription() == "Could be Ada"
