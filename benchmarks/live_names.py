@@ -1,9 +1,10 @@
-"""Whether Live's names are right, on real faces and speech: python -m benchmarks.live_names
+"""Whether Live's names are right, on real faces and speech: python -m benchmarks.live_names [RECOGNISER]...
 
 Half of the people are enrolled. Then everyone takes a turn, in the same spot and with no pause between two.
 """
 
-import os
+import sys
+import time
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -12,10 +13,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from identity_app.media.recordings import RATE, read_sound
-from identity_app.recognition import Identity
+from identity_app.models import installed
+from identity_app.recognition import Identity, Settings
 from identity_app.recognition.live.listener import Listener
 from identity_app.recognition.live.watcher import Watcher
-from identity_app.scanning.scanner import read_image
 from identity_app.voice.speech import find_speech
 from tests.live.scenes import filmed, pieces
 from tests.needs import DATA
@@ -59,8 +60,9 @@ def report(title, turns, grace):
     print(f"; late in {np.sum(np.array(lingered) > grace)} of {len(lingered)} changes", flush=True)
 
 
-def faces(folder, home):
-    identity, people = Identity(home / "faces.db"), sorted(path for path in folder.iterdir() if path.is_dir())
+def faces(folder, home, recogniser):
+    identity = Identity(home / f"{recogniser}.db", Settings(face=recogniser))
+    people = sorted(path for path in folder.iterdir() if path.is_dir())
     photos = {person.name: sorted(person.iterdir(), key=lambda path: int(path.stem)) for person in people}
     members = list(photos)[::2]
     for name in members:
@@ -74,14 +76,14 @@ def faces(folder, home):
             answers = [each.answers[0] for each in watcher.see(frame, clock)]
             turns[-1].shown.append((index / FPS, answers[0].name if answers and answers[0] else None))
         if name not in members:
-            readings = (read_image(frame, identity.recogniser("face")) for frame in frames[::9])
-            lucky += any(answer.name for reading in readings for answer in identity.answers(reading))
+            lucky += any(answer.name for answer in identity.identify(*frames[::9]))
     report("Faces: photos 1-5 enrolled, 6-10 filmed for 3 s", turns, 0)
     print(f"  strangers ever named if every ninth frame is judged as a photo: {lucky}")
 
 
-def voices(folder, home, *, same_session, most=40):
-    identity, rng = Identity(home / f"voices-{same_session}.db"), np.random.default_rng(0)
+def voices(folder, home, recogniser, *, same_session, most=40):
+    identity = Identity(home / f"{recogniser}-{same_session}.db", Settings(voice=recogniser))
+    rng = np.random.default_rng(0)
     sessions = {
         person.name: [sorted(session.iterdir()) for session in sorted(person.iterdir()) if session.is_dir()]
         for person in sorted(path for path in folder.iterdir() if path.is_dir())
@@ -95,6 +97,7 @@ def voices(folder, home, *, same_session, most=40):
     for name in names[::2]:
         identity.enroll(name, *clips[name][0])
     listener, turns, as_files = Listener(identity), [], []
+    busy = 0.0
     rounds = [
         (who, clip) for k in (0, 1) for who in rng.permutation(names) for clip in clips[who][1][k : k + 1]
     ]
@@ -103,13 +106,14 @@ def voices(folder, home, *, same_session, most=40):
         as_files.append(identity.identify(probe)[0].name)
         spans = find_speech(sound)
         turns.append(Turn(name if name in names[::2] else None, []))
-        heard = 0
+        heard, started = 0, time.process_time()
         for piece in pieces(sound[spans[0, 0] : spans[-1, 1]]):
             heard, answer = heard + len(piece), listener.hear(piece).answers[0]
             turns[-1].shown.append((heard / RATE, answer.name if answer else None))
+        busy += time.process_time() - started
     session = "the same session" if same_session else "another session"
     report(
-        f"Voices: two clips each of {len(names[::2])} people enrolled, turns from {session}",
+        f"{recogniser}: two clips each of {len(names[::2])} people enrolled, turns from {session}",
         turns,
         CHANGE_SECONDS,
     )
@@ -119,11 +123,14 @@ def voices(folder, home, *, same_session, most=40):
         end="",
     )
     print(f" named, {sum(got not in (None, turn.name) for got, turn in pairs)} names wrong")
+    print(f"  CPU seconds for each second of sound: {busy / sum(turn.shown[-1][0] for turn in turns):.2f}")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        os.environ["IDENTITY_APP_HOME"] = scratch
-        faces(DATA / "faces" / "orl", Path(scratch))
-        for same in (True, False):
-            voices(DATA / "voices" / "test", Path(scratch), same_session=same)
+        for name in sys.argv[1:] or ("descriptor", "ivector"):
+            if installed.ready(name).kind == "face":
+                faces(DATA / "faces" / "orl", Path(scratch), name)
+            else:
+                for same in (False, True):
+                    voices(DATA / "voices" / "test", Path(scratch), name, same_session=same)

@@ -1,6 +1,7 @@
 """enroll, identify, verify and cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +12,8 @@ from identity_app.cli.terminal import complain, progress_bar, say, say_json
 from identity_app.words import counted, percent, shown_name
 
 if TYPE_CHECKING:
-    from identity_app.recognition import Answer, Enrolment, Identity
-    from identity_app.scanning.appearance import Appearance
+    from identity_app.recognition import Answer, Enrolment
+    from identity_app.scanning.appearance import Detection
 
 
 def enroll(
@@ -25,6 +26,9 @@ def enroll(
     face: Annotated[
         int | None, typer.Option(min=1, help="In a group photo: which face, from the left.")
     ] = None,
+    speaker: Annotated[
+        int | None, typer.Option(min=1, help="In a conversation: which voice, in the order of first speech.")
+    ] = None,
     voice: Annotated[bool, typer.Option("--voice", help="Also take the voice of a video.")] = False,
     insist: Annotated[
         bool, typer.Option("--insist", help="Also take what seems to be someone else's.")
@@ -34,7 +38,7 @@ def enroll(
     """Add a person's photos, recordings or videos to the gallery."""
     from identity_app.gallery import clean_name
 
-    if not (name is None and not face if folder else files):
+    if not (name is None and not (face or speaker) if folder else files):
         raise typer.BadParameter("Give a NAME and its FILEs, or --folder DIR alone.")
     with checking_the_call():
         name = None if name is None else clean_name(name)
@@ -44,7 +48,13 @@ def enroll(
             enrolments = identity.enroll_folder(folder, voice=voice, insist=insist, progress=progress)
         else:
             enrolments = identity.enroll(
-                str(name), *files or [], face=face, voice=voice, insist=insist, progress=progress
+                str(name),
+                *files or [],
+                face=face,
+                speaker=speaker,
+                voice=voice,
+                insist=insist,
+                progress=progress,
             )
     _report(enrolments)
     raise typer.Exit(any(each.problem for each in enrolments))
@@ -57,20 +67,35 @@ def identify(
     together: Annotated[
         bool, typer.Option("--together", help="One answer for a photo and a recording of one person.")
     ] = False,
+    speakers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many people speak. By default, that is found.")
+    ] = None,
+    exports: Annotated[
+        list[Path] | None,
+        typer.Option("--export", metavar="FILE", help="Write who is there when: .csv, .rttm, .srt or .vtt."),
+    ] = None,
     gallery: GalleryFile = None,
 ) -> None:
     """Say who is in each file, or "unknown"."""
+    from identity_app.recognition.lane_files import check_export, export_lanes
+    from identity_app.recognition.lanes import Lane, lanes_of
+
+    with checking_the_call():
+        for path in exports or ():
+            check_export(path, files)
     identity, failed = identity_at(context, gallery), False
+    lanes: list[Lane] = []
     with progress_bar() as progress:
-        answers = identity.identify_each(files, progress)
-        for answer in _fused(identity, list(answers)) if together else answers:
-            failed |= answer.status == "error"
-            if as_json:
-                say_json(answer.as_json())
-            else:
-                (complain if answer.status == "error" else say)(describe(answer))
-                if answer.together and answer.kind == "voice":
-                    say(describe(answer.together))
+        readings = identity.scan_each(files, "Identifying", progress, speakers=speakers)
+        by_file: Iterable[list[Answer]] = (identity.answers(reading, progress) for reading in readings)
+        for answers in [list(chain.from_iterable(by_file))] if together else by_file:
+            failed |= any(each.status == "error" for each in answers)
+            lanes += lanes_of(answers) if exports else []
+            if together:
+                _show([each for each in answers if not each.scores], as_json)
+            _show([identity.together(answers)] if together else answers, as_json)
+    for path in exports or ():
+        export_lanes(path, lanes)
     raise typer.Exit(failed)
 
 
@@ -133,24 +158,48 @@ def cluster(
     raise typer.Exit(any(each.status == "error" for each in skipped))
 
 
-def _fused(identity: "Identity", answers: "list[Answer]") -> "Iterator[Answer]":
-    yield from (each for each in answers if not each.scores)
-    yield identity.together(answers)
+def _show(seen: "list[Answer]", as_json: bool) -> None:
+    """A line for each person in a file, and then its turns."""
+    from identity_app.recognition.lanes import labels_of
+
+    if as_json:
+        for answer in seen:
+            say_json(answer.as_json())
+        return
+    several = sum(each.kind == "voice" for each in seen) > 1
+    labels = labels_of(seen)
+    for answer, label in zip(seen, labels, strict=True):
+        number = label if several and answer.kind == "voice" else ""
+        (complain if answer.status == "error" else say)(describe(answer, number))
+        if answer.together and answer.kind == "voice":
+            say(describe(answer.together))
+    turns = sorted(
+        (span, shown_name(label))
+        for answer, label in zip(seen, labels, strict=True)
+        if answer.kind == "voice" and answer.appearance
+        for span in answer.appearance.spans
+    )
+    for (start, end), label in turns if len(turns) > 1 else ():
+        say(f"  {start:7.1f} s to {end:7.1f} s  {label}")
 
 
-def describe(answer: "Answer") -> str:
+def describe(answer: "Answer", number: str = "") -> str:
+    """`number` tells a stranger from the others in the file."""
     if not answer.scores:
         return f"{answer.file}: {answer.message}"
     where = _where(answer.appearance) if answer.appearance else "face and voice together"
     who = (
         f"{shown_name(answer.name)} ({percent(answer.candidates[0].probability)})"
         if answer.name
-        else "unknown"
+        else "unknown" + (f" ({number})" if number else "")
     )
     return f"{answer.file}: {who}, {where}" + (f". {answer.message}" if answer.message else "")
 
 
-def _where(seen: "Appearance") -> str:
+def _where(seen: "Detection") -> str:
+    if len(seen.spans) > 1:
+        times = f"{len(seen.spans):,} {'turns' if seen.kind == 'voice' else 'stretches'}"
+        return f"{seen.kind} for {seen.seconds:.1f} s in {times}, first at {seen.spans[0][0]:.1f} s"
     if seen.spans:
         return f"{seen.kind} from {seen.spans[0][0]:.1f} s to {seen.spans[-1][1]:.1f} s"
     return "face at x={} y={}".format(*seen.box or ())
@@ -161,16 +210,18 @@ def _report(enrolments: "list[Enrolment]") -> None:
 
     added: dict[str, list[str]] = {}
     for each in enrolments:
+        voices = [choice for choice in each.choices if choice.kind == "voice"]
         for held in each.held:
             option = "--voice" if held.doubt is Doubt.VIDEO_VOICE else "--insist"
             complain(f"{each.file}: {held.message} If it is {each.name}'s, add {option}.")
         if each.problem and not each.held:
-            hint = " Add --face N, counting from the left." if each.choices else ""
+            hint = " Add --face N, counting from the left." if each.choices and not voices else ""
             complain(f"{each.file}: skipped. {each.problem}{hint}")
         elif not each.problem:
             added.setdefault(each.name, []).extend(each.added.values())
             for note in each.notes if each.added else ["This file is enrolled already."]:
                 complain(f"{each.file}: {note}")
+        for number, voice in enumerate(voices, 1):
+            complain(f"  Add --speaker {number} for the {_where(voice)}.")
     for name, kinds in added.items():
-        faces, voices = (counted(kinds.count(kind), kind) for kind in ("face", "voice"))
-        say(f"{name}: added {faces} and {voices}")
+        say(f"{name}: added " + " and ".join(counted(kinds.count(kind), kind) for kind in ("face", "voice")))

@@ -10,3 +10,4 @@ from .prepared import PreparedGallery as PreparedGallery
 from .preprocessing import LengthNormalizer as LengthNormalizer
 from .preprocessing import Whitener as Whitener
 from .prince_elder import PrinceElderPLDA as PrinceElderPLDA
+from .vbx import diarise as diarise

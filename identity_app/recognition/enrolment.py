@@ -15,9 +15,15 @@ from identity_app.models.samples import pack, unpack
 from identity_app.scanning.appearance import Detection, Reading
 from identity_app.scanning.scanner import RecogniserOf
 
-# With less of a lead than this, the user has to say who is meant.
-MAIN_FACE = 1.5  # times as wide as any other
-MAIN_VOICE = 3.0  # times as long as all others
+MAIN_FACE = 1.5  # times as wide as any other. With less of a lead, the user has to say who is meant.
+
+
+class Pick(NamedTuple):
+    """What the user has said of who is meant."""
+
+    face: int | None = None  # counting from 1 at the left
+    speaker: int | None = None  # counting from 1, in the order in which they first speak
+    voice: bool = False  # whether a video's voice is vouched for
 
 
 class Doubt(Enum):
@@ -57,6 +63,8 @@ class Enrolment:
         The kind of each new sample, by its id. Empty if the person had them already.
     held : list of Held
         What was held back, each with its `doubt` and `message`. `Identity.insist` stores it.
+    choices : tuple of Detection
+        The faces or the voices of which the user has to pick one, in the order of `face` or `speaker`.
     """
 
     file: str
@@ -65,7 +73,7 @@ class Enrolment:
     notes: list[str] = field(default_factory=list)
     added: dict[int, Kind] = field(default_factory=dict)
     held: list[Held] = field(default_factory=list, repr=False)
-    choices: tuple[Detection, ...] = field(default=(), repr=False)  # the faces, if the user has to pick one
+    choices: tuple[Detection, ...] = field(default=(), repr=False)
     pending: list[Pending] = field(default_factory=list, repr=False)
     filmed: bool = False  # whether its voice came with a picture, and nobody has vouched for it
 
@@ -86,29 +94,32 @@ def prepare(
     name: str,
     reading: Reading[Detection],
     recogniser_of: RecogniserOf,
-    face: int | None = None,
-    voice: bool = False,
-    on_disk: bool = True,
+    pick: Pick,
+    on_disk: bool,
 ) -> Enrolment:
-    """Choose and embed a file's samples. `face` counts from 1 at the left. `voice` vouches for it."""
-    enrolment = Enrolment(reading.file, name, reading.problem, filmed=reading.kind == "face" and not voice)
-    faces = tuple(sorted(reading.of("face"), key=lambda each: each.box or ()))
+    """Choose and embed a file's samples."""
+    filmed = reading.kind == "face" and not (pick.voice or pick.speaker)
+    enrolment = Enrolment(reading.file, name, reading.problem, filmed=filmed)
+    faces, voices = tuple(sorted(reading.of("face"), key=lambda each: each.box or ())), reading.of("voice")
     if enrolment.problem:
         return enrolment
     try:
         enrolment.name = clean_name(name)
-        chosen = list(_the_face(faces, face, enrolment))
-        origin = digest(reading.file) + (f"/{face}" if face and len(faces) > 1 else "") if on_disk else ""
+        face, voice = _the_face(faces, pick.face, enrolment), []
+        origin = digest(reading.file) if on_disk else ""
         try:
-            chosen += _the_voice(reading.of("voice"), enrolment)
+            voice = _the_voice(voices, pick.speaker, enrolment)
         except UserError as error:
-            if not chosen:
+            if not face:
                 raise
             enrolment.notes.append(f"No voice was taken. {error}")
     except UserError as error:
         enrolment.problem = str(error)
         return enrolment
-    return take(enrolment, chosen, recogniser_of, origin)
+    origin += f"/{pick.face}" if origin and pick.face and len(faces) > 1 else ""
+    take(enrolment, face, recogniser_of, origin)
+    origin += f"/speaker {pick.speaker}" if origin and len(voices) > 1 else ""
+    return take(enrolment, voice, recogniser_of, origin)
 
 
 def take(
@@ -153,13 +164,15 @@ def _the_face(faces: tuple[Detection, ...], number: int | None, enrolment: Enrol
     return [main]
 
 
-def _the_voice(voices: list[Detection], enrolment: Enrolment) -> Sequence[Detection]:
-    if len(voices) < 2:
-        return voices
-    seconds = [voice.seconds for voice in voices]
-    if max(seconds) < MAIN_VOICE * (sum(seconds) - max(seconds)):
-        raise UserError(f"There seem to be {len(voices)} voices. Use a recording of this person alone.")
-    enrolment.notes.append(
-        f"There seem to be {len(voices)} voices. The one that speaks by far the most was taken."
-    )
-    return [voices[seconds.index(max(seconds))]]
+def _the_voice(voices: list[Detection], number: int | None, enrolment: Enrolment) -> list[Detection]:
+    """Who speaks most says nothing of who is meant: it may be the guest, or the host."""
+    if voices and number is not None:
+        if not 1 <= number <= len(voices):
+            raise UserError(f"There is no speaker number {number}. Choose from 1 to {len(voices)}.")
+        return [voices[number - 1]]
+    if len(voices) > 1:
+        enrolment.choices = tuple(voices)
+        raise UserError(
+            f"There are {len(voices)} voices. Choose one, or use a recording of this person alone."
+        )
+    return voices

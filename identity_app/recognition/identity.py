@@ -9,6 +9,8 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+import numpy as np
+
 from identity_app.errors import UserError
 from identity_app.gallery import Gallery, Kind, clean_name
 from identity_app.gallery.records import KINDS
@@ -23,7 +25,7 @@ from identity_app.recognition import admission, enrolment, fusion, joining
 from identity_app.recognition.answers import Answer, decide, unanswered
 from identity_app.recognition.clustering import Grouping, Member, people_among, without_samples
 from identity_app.recognition.decision import Scores
-from identity_app.recognition.enrolment import Doubt, Enrolment
+from identity_app.recognition.enrolment import Doubt, Enrolment, Pick
 from identity_app.recognition.file_answers import reconciled
 from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.screening import Screen
@@ -122,7 +124,14 @@ class Identity:
     ) -> Reading[Appearance]:
         if speakers is not None and speakers < 1:
             raise UserError("The number of speakers must be 1 or more. Leave it out to have it found.")
-        return scan(source, self.recogniser, progress, speakers, faces)
+        return scan(source, self.recogniser, progress, speakers, faces, self._members)
+
+    def _members(self, voices: Templates) -> np.ndarray:
+        """Whom these voices of one recording would be named as, so that no two people are taken for one."""
+        if self.gallery_path.exists() and len((index := self.index(self.recogniser("voice"))).people):
+            scores = index.scores(voices, self.settings.strangers_per_hundred)
+            return scores.named[:, None] & (scores.best[:, None] == np.unique(scores.best))
+        return np.zeros((len(voices), 0), bool)
 
     def voice_in(self, file: AnyPath, spans: Iterable[Span]) -> Detection:
         """The speech in these spans of a recording that is clearly one speaker's, for `enroll_found`."""
@@ -170,6 +179,7 @@ class Identity:
         name: str,
         *sources: Source,
         face: int | None = None,
+        speaker: int | None = None,
         voice: bool = False,
         insist: bool = False,
         progress: Progress = silent,
@@ -183,6 +193,8 @@ class Identity:
             As for `identify`.
         face : int, optional
             Which face of a group photo to take, counting from 1 at the left.
+        speaker : int, optional
+            Which voice of a conversation to take, counting from 1 in the order in which they first speak.
         voice : bool
             Take a video's voice even if it does not match the person's yet.
         insist : bool
@@ -195,7 +207,7 @@ class Identity:
             What came of each file.
         """
         files = [(clean_name(name), file) for file in _expanded(sources)]
-        return self._admit(self._prepared(files, face, voice, progress), insist)
+        return self._admit(self._prepared(files, Pick(face, speaker, voice), progress), insist)
 
     def enroll_folder(
         self,
@@ -225,7 +237,7 @@ class Identity:
         stray = "The file is in nobody's folder. Move it into a person's subfolder."
         loose = self.scan_each(loose_files(folder), "Reading loose files", progress)
         strays = [Enrolment(reading.file, "", stray) for reading in loose if reading.kind]
-        return self._admit(self._prepared(files, None, voice, progress), insist, on_stored) + strays
+        return self._admit(self._prepared(files, Pick(voice=voice), progress), insist, on_stored) + strays
 
     def enroll_found(
         self,
@@ -284,11 +296,11 @@ class Identity:
         return Screen(self.gallery, self.recogniser(kind), self.settings.strangers_per_hundred)
 
     def _prepared(
-        self, files: Sequence[tuple[str, Source]], face: int | None, voice: bool, progress: Progress
+        self, files: Sequence[tuple[str, Source]], pick: Pick, progress: Progress
     ) -> Iterator[Enrolment]:
         def prepare(file: tuple[str, Source]) -> Enrolment:
             reading = detect(file[1], self.recogniser, progress if len(files) == 1 else silent)
-            return enrolment.prepare(file[0], reading, self.recogniser, face, voice, isinstance(file[1], str))
+            return enrolment.prepare(file[0], reading, self.recogniser, pick, isinstance(file[1], str))
 
         return parallel(prepare, files, "Enrolling", progress)
 

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -18,6 +20,9 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import NO_FACE, NO_SPEECH, recordings
 from identity_app.progress import Progress, silent
 from identity_app.scanning.appearance import Appearance, Detection, Reading, Span, embedded
+
+if TYPE_CHECKING:
+    from identity_app.scanning.speakers import Members
 
 RecogniserOf = Callable[[Kind], Recogniser]
 Source = AnyPath | np.ndarray | Image.Image | Reading[Detection]
@@ -36,9 +41,10 @@ def scan(
     progress: Progress = silent,
     speakers: int | None = None,
     faces: bool = True,
+    members: "Members | None" = None,
 ) -> Reading[Appearance]:
     """`detect`, and then embed."""
-    reading = detect(source, recogniser_of, progress, speakers, faces)
+    reading = detect(source, recogniser_of, progress, speakers, faces, members)
     appearances = tuple(embedded(each, recogniser_of(each.kind)) for each in reading.appearances)
     return replace(reading, appearances=appearances)  # type: ignore[return-value]
 
@@ -49,17 +55,15 @@ def detect(
     progress: Progress = silent,
     speakers: int | None = None,
     faces: bool = True,
+    members: "Members | None" = None,
 ) -> Reading[Detection]:
     """A file that cannot be used gives a `Reading` with its `problem`; a missing model raises."""
     if isinstance(source, Reading):
         return source
+    voices_in = partial(_voices, count=speakers, members=members)
     if isinstance(source, np.ndarray) and source.ndim == 1:
-        from identity_app.scanning.speakers import voices_in
-
-        blocks = as_sound(source)
-        return _reading(
-            SOUND, "voice", lambda: voices_in(lambda: blocks, recogniser_of("voice"), speakers), NO_SPEECH
-        )
+        blocks = [[block[None]] for block in as_sound(source)]
+        return _reading(SOUND, "voice", lambda: voices_in(lambda: blocks, recogniser_of("voice")), NO_SPEECH)
     if not isinstance(source, str | os.PathLike):
         return _in_photo(IMAGE, [as_photo(source)], recogniser_of("face"))
     file = os.fspath(source)
@@ -77,26 +81,14 @@ def detect(
     nothing = NO_FACE_OR_SPEECH if face and voice else NO_FACE if face else NO_SPEECH
     kind: Kind = "face" if face else "voice"
     return _reading(
-        file, kind, lambda: _in_recording(file, tracks.seconds, face, voice, progress, speakers), nothing
+        file, kind, lambda: _in_recording(file, tracks.seconds, face, voice, progress, voices_in), nothing
     )
 
 
 def voice_in(file: AnyPath, spans: Iterable[Span], recogniser: Recogniser) -> Detection:
     """The voice that speaks most in these spans of a recording, with only the speech that is clearly its."""
-    from identity_app.scanning.speakers import voices_in
-
-    bounds = (np.array(list(spans)).reshape(-1, 2) * recordings().RATE).astype(int)
-
-    def blocks() -> Iterator[np.ndarray]:
-        done = 0
-        for block in recordings().sound_blocks(file):
-            inside = np.zeros(len(block), bool)
-            for start, end in (bounds - done).clip(0):
-                inside[start:end] = True
-            yield block * inside
-            done += len(block)
-
-    if not (voices := voices_in(blocks, recogniser)):
+    voices = _voices(lambda: recordings().track_blocks(file), recogniser, within=list(spans))
+    if not voices:
         raise UserError(NO_SPEECH)
     return max(voices, key=lambda voice: voice.seconds)
 
@@ -120,6 +112,12 @@ def _reading(
 # A recording need not wait for OpenCV to load, nor a photo for FFmpeg.
 
 
+def _voices(*arguments: Any, **options: Any) -> list[Detection]:
+    from identity_app.scanning.speakers import voices_in
+
+    return voices_in(*arguments, **options)
+
+
 def _in_photo(
     file: str, pages: Iterable[np.ndarray | LargePhoto], recogniser: Recogniser
 ) -> Reading[Detection]:
@@ -134,13 +132,13 @@ def _in_recording(
     face: Recogniser | None,
     voice: Recogniser | None,
     progress: Progress,
-    speakers: int | None,
+    voices_in: Callable[..., list[Detection]],
 ) -> Iterator[Detection]:
-    def heard() -> Iterator[np.ndarray]:
+    def heard() -> Iterator[list[np.ndarray]]:
         done = 0
-        for block in recordings().sound_blocks(file):
+        for block in recordings().track_blocks(file):
             yield block
-            done += len(block) // recordings().RATE
+            done += block[0].shape[1] // recordings().RATE
             progress("Listening", done, int(seconds))
 
     if face:
@@ -148,6 +146,4 @@ def _in_recording(
 
         yield from faces_in_video(file, seconds, face, progress)
     if voice:
-        from identity_app.scanning.speakers import voices_in
-
-        yield from voices_in(heard, voice, speakers)
+        yield from voices_in(heard, voice)

@@ -8,7 +8,7 @@ from identity_app.errors import NothingFound, UserError
 from identity_app.media.files import AnyPath
 from identity_app.media.photos import read_photo
 from identity_app.models.samples import NO_FACE, NO_SPEECH, as_speech_sample, recordings
-from identity_app.scanning.speakers import LEAST_SECONDS, PIECE_SECONDS, PIECES_PER_VOICE
+from identity_app.scanning.speakers import LEAST_SECONDS, MOST_SECONDS
 from identity_app.voice.spectrum import SAMPLE_RATE
 from identity_app.voice.speech import speech_only
 
@@ -35,7 +35,7 @@ def central_face(path: AnyPath, finder: "Finder") -> np.ndarray:
 
 def first_speech(path: AnyPath) -> np.ndarray:
     """The first minute of speech in a recording of one person."""
-    most = int(PIECES_PER_VOICE * PIECE_SECONDS * SAMPLE_RATE)
+    most = int(MOST_SECONDS * SAMPLE_RATE)
     speech = np.zeros(0, np.float32)
     for block in recordings().sound_blocks(path):
         speech = np.r_[speech, speech_only(block)][:most]

@@ -12,17 +12,21 @@ from identity_app.models.samples import as_speech_sample
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.naming import Naming
-from identity_app.scanning.speakers import PAUSE_SECONDS
+from identity_app.scanning import windows
+from identity_app.scanning.diarisation import apart, diarised
+from identity_app.scanning.windows import PAUSE_SECONDS, Windows, window_vectors
 from identity_app.voice.speech import SAMPLE_RATE, find_speech
 
 STEP = int(0.25 * SAMPLE_RATE)  # new sound between two answers ...
 LONGEST_STEP = SAMPLE_RATE  # ... and at most, when catching up
 HELD = 10 * SAMPLE_RATE
 LEAST = int(1.25 * SAMPLE_RATE)  # speech behind an answer
-LATEST = int(1.5 * SAMPLE_RATE)  # speech that is checked for a change of speaker
-AFTER_CHANGE = int(0.75 * SAMPLE_RATE)  # how much of that is surely the new speaker's
+LATEST = windows.STEPS * windows.STEP  # speech that is checked for a change of speaker
+AFTER_CHANGE = LATEST // 2  # how much of that is surely the new speaker's
+GROWTH = (
+    1.15  # A turn is judged again when it is this many times as long: much the same speech says the same.
+)
 UNKNOWN_AFTER = int(2.5 * SAMPLE_RATE)  # Before that, no name only means too little speech.
-CHANGE_LLR = -np.log(10)
 TIMELINE_SECONDS = 30
 
 
@@ -116,6 +120,8 @@ class _Follower:
         self._since = 0  # the sample before which all speech belongs to earlier turns
         self._open = False  # whether the last turn goes on
         self._heard = 0
+        self._windows: deque[Windows] = deque(maxlen=HELD // windows.STEP)  # of this turn
+        self._judged: deque[tuple[int, Templates]] = deque(maxlen=HELD // STEP)  # the turn, up to each place
         self.turns: deque[Turn] = deque()
 
     @property
@@ -130,15 +136,18 @@ class _Follower:
         speech, places = speech[places >= self._since], places[places >= self._since]
         if not len(speech):
             return
-        if self._open and len(speech) >= LATEST + AFTER_CHANGE and self._has_changed(speech):
-            change = float(places[-(LATEST + AFTER_CHANGE) // 2]) / SAMPLE_RATE
-            self.turns[-1] = replace(self.turns[-1], end=max(change, self.turns[-1].start))
+        if (change := self._change(speech, places)) is not None:
+            ended = max(float(places[change]) / SAMPLE_RATE, self.turns[-1].start)
+            self.turns[-1] = replace(self.turns[-1], end=ended)
             self.end_turn()
-            speech, places = speech[-AFTER_CHANGE:], places[-AFTER_CHANGE:]
+            # The change is known only to within a step.
+            speech, places = speech[change + windows.STEP :], places[change + windows.STEP :]
             self._since = places[0]
         self._heard = len(speech)
-        if len(speech) >= LEAST:
-            self._naming.judge(self._naming.scores(self._template(speech)))
+        judged = np.searchsorted(places, self._judged[-1][0]) if self._judged else 0
+        if len(speech) >= max(LEAST, GROWTH * judged):
+            self._judged.append((places[-1], self._template(speech)))
+            self._naming.judge(self._naming.scores(self._judged[-1][1]))
         self._extend(places[0] / SAMPLE_RATE, places[-1] / SAMPLE_RATE)
 
     def end_turn(self) -> None:
@@ -146,23 +155,53 @@ class _Follower:
             self._since = int(self.turns[-1].end * SAMPLE_RATE) + 1
         self._open = False
         self._naming.forget()
+        self._windows.clear()
+        self._judged.clear()
 
-    def _has_changed(self, speech: np.ndarray) -> bool:
-        """Whether the latest speech is someone else's than the rest of the turn."""
+    def _change(self, speech: np.ndarray, places: np.ndarray) -> int | None:
+        """The sample of the speech from which it is someone else's, if it is."""
+        if not self._open or len(speech) < LATEST:
+            return None
+        if (change := self._diarised_change(speech, places)) is not None:
+            return change
+        refuted = self._naming.person is not None and self._is_refuted(speech, places)
+        return len(speech) - AFTER_CHANGE - windows.STEP if refuted else None
+
+    def _diarised_change(self, speech: np.ndarray, places: np.ndarray) -> int | None:
+        """By the rule that tells a file's speakers apart."""
+        middle = places[-LATEST // 2]
+        if (
+            self._windows
+            and np.count_nonzero((places > self._windows[-1].steps[0, 0]) & (places <= middle)) < STEP
+        ):
+            return None
+        vector = window_vectors(speech[-LATEST:], np.array([[0, LATEST]]), self._recogniser)
+        self._windows.append(Windows(np.array([[middle, middle + windows.STEP]]), np.ones(1), vector))
+        heard = Windows.joined(self._windows)
+        found = diarised([heard])
+        if not len(others := np.flatnonzero(found.speaker != found.speaker[-1])):
+            return None
+        change = int(np.searchsorted(places, heard.steps[others[-1] + 1, 0]))
+        if not (earlier := self._until(places[change])):
+            return None
+        same = self._recogniser.llr(earlier, self._template(speech[change:]))
+        return change if apart(found.tallies[found.speaker[[others[-1], -1]]], same)[0, 1] > 0 else None
+
+    def _is_refuted(self, speech: np.ndarray, places: np.ndarray) -> bool:
+        """A name goes as soon as the evidence turns against it, which may be before a change is plain."""
+        if not (earlier := self._until(places[-AFTER_CHANGE - STEP])):
+            return False
         latest = self._template(speech[-LATEST:])
         scores = self._naming.scores(latest)
         support, best = self._naming.support(scores), scores.llr.max(initial=-np.inf)
-        if support == best >= scores.threshold:
-            return False
-        earlier = self._template(speech[:-LATEST])
         if best >= scores.threshold:
-            before = self._naming.scores(earlier)
-            if (before.llr_of(scores.best) or 0) < 0:
-                return True
-        same = self._recogniser.llr(earlier, latest).item()
-        # A name goes as soon as the evidence turns against it. A nameless turn needs more, as
-        # cutting it by mistake throws away the speech that would have earned one.
-        return same < CHANGE_LLR if self._naming.person is None else same + support < 0
+            return bool(support < best and (self._naming.scores(earlier).llr_of(scores.best) or 0) < 0)
+        earlier = self._until(places[-LATEST]) or earlier
+        return self._recogniser.llr(earlier, latest).item() + support < 0
+
+    def _until(self, place: int) -> Templates | None:
+        """The most of this turn that was judged before the place."""
+        return next((template for end, template in reversed(self._judged) if end <= place), None)
 
     def _extend(self, start: float, end: float) -> None:
         name = self._naming.answer.name if self._naming.answer else None

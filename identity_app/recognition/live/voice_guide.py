@@ -38,10 +38,10 @@ class Recorded:
 
     def appearances(self, recogniser: Recogniser) -> list[Detection]:
         """The voice that speaks most, if there is enough speech."""
-        voices = voices_in(lambda: [np.concatenate(self.blocks)], recogniser) if self.usable else []
+        voices = voices_in(lambda: [[np.concatenate(self.blocks)[None]]], recogniser) if self.usable else []
         if len(voices) < 2:
             return voices
-        main = max(voices, key=lambda voice: len(voice.samples[0]))
+        main = max(voices, key=lambda voice: voice.seconds)
         crowd = f"There seem to be {len(voices)} voices. The one that speaks most was taken."
         return [replace(main, advice=(*main.advice, crowd))]
 
