@@ -26,8 +26,9 @@ def listed(user, name):
 
 def type_keys(user, text):
     """To whatever has the focus."""
-    user.window.activateWindow()
-    user.waits(user.window.isActiveWindow)
+    if not QApplication.activePopupWidget():
+        user.window.activateWindow()
+        user.waits(user.window.isActiveWindow)
     for line in text.splitlines(keepends=True):
         QTest.keyClicks(QApplication.activePopupWidget() or QApplication.focusWidget(), line.rstrip("\n"))
         if line.endswith("\n"):
@@ -119,3 +120,15 @@ def test_suggestions_are_answered_by_keyboard(library, user, page, identity, wor
     edits.remove(workspace, [identity.gallery.person(CORAL)])
     user.sees(f"Removed {CORAL}")
     assert CORAL.encode() not in library.path.read_bytes()
+
+
+def test_the_arrows_choose_a_group_or_complete_a_name(library, user, page, album):  # noqa: F811
+    user.clicks("Strangers")
+    user.sees("Who is this? 3 faces")
+    user.presses("Down")
+    user.sees("Who is this? 1 face")
+    type_keys(user, "tronau")
+    QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Down)
+    type_keys(user, "\n")
+    user.sees("Named 1 appearance Astronaut")
+    assert (found(library, "Astronaut"), page.strangers.name.text()) == (["violet.jpg"], "")

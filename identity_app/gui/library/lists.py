@@ -15,8 +15,7 @@ from identity_app.gui.library.pictures import Pictures
 from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import command
 from identity_app.gui.widgets.tiles import Draw, Tiles, draw_thumbnail
-from identity_app.library import Occurrence, Standing
-from identity_app.words import percent
+from identity_app.library import Occurrence
 
 PAGE = 300
 SIDE_WIDTH = 216
@@ -75,9 +74,12 @@ class ReviewTiles(LongTiles):
 
     shown = Signal(object)  # an Occurrence, to be seen in its file
 
-    def __init__(self, name: str, librarian: Librarian, faces: Pictures) -> None:
+    def __init__(
+        self, name: str, librarian: Librarian, faces: Pictures, caption: Callable[[Occurrence], str]
+    ) -> None:
         super().__init__(name, QSize(100, 120), self._draw, lambda each: each.path)
         self._librarian, self._faces, self._player = librarian, faces, Player(librarian.workspace, self)
+        self._caption = caption
         self.peek = command(self, "Look or listen", self._peek, "Space")
         faces.arrived.connect(self.redraw)
         self.picked.connect(self._follow_pick)
@@ -128,6 +130,5 @@ class ReviewTiles(LongTiles):
 
     def _draw(self, painter: QPainter, place: QRectF, each: Occurrence) -> None:
         kind = each.place.kind
-        caption = percent(each.probability) if each.standing is Standing.COULD_BE else Path(each.path).name
         image = self._faces.of(each.id) if kind == "face" else None
-        draw_thumbnail(painter, place, image, caption, icon=icons.OF_KIND[kind])
+        draw_thumbnail(painter, place, image, self._caption(each), icon=icons.OF_KIND[kind])

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from time import monotonic
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
@@ -12,7 +13,7 @@ from identity_app.library import Library
 
 KEPT = 600
 WAITING = 120  # more than fit on a screen. Older ones have been scrolled past.
-BATCH = 6
+BATCH_SECONDS = 0.05  # Each batch costs a repaint.
 
 
 class Pictures(QObject):
@@ -41,10 +42,15 @@ class Pictures(QObject):
     def _go_on(self) -> None:
         if self._task or not (self._wanted and self._librarian.outlook):
             return
-        library, batch = self._librarian.outlook.library, list(self._wanted)[:BATCH]
+        library, batch = self._librarian.outlook.library, list(self._wanted)
 
         def fetch(_: object) -> dict[int, QImage | None]:
-            return {id: QImage.fromData(data) if (data := self._fetch(library, id)) else None for id in batch}
+            images, due = {}, monotonic() + BATCH_SECONDS
+            for id in batch:
+                images[id] = QImage.fromData(data) if (data := self._fetch(library, id)) else None
+                if monotonic() > due:
+                    break
+            return images
 
         def keep(images: dict[int, QImage | None]) -> None:
             self._images, self._task = dict([*self._images.items(), *images.items()][-KEPT:]), None

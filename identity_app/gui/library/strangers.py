@@ -1,10 +1,11 @@
 """Naming, splitting and dismissing the groups of strangers."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import icons
@@ -20,7 +21,18 @@ from identity_app.library import Standing
 from identity_app.library.strangers import Stranger
 from identity_app.words import counted, shown_name
 
+STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 KEYS = "Enter names the group, Down skips it, Ctrl+D dismisses it."
+
+
+class _QuickName(NameField):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left to the completer, Enter would put this name into the field again, for the next group."""
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.accept()
+            if (completer := self.completer()) and (popup := completer.popup()):
+                popup.hide()
 
 
 class Strangers(QWidget):
@@ -35,15 +47,13 @@ class Strangers(QWidget):
             "Groups", QSize(160, 52), self._draw, lambda each: ", ".join(_words(each)), many=False
         )
         self.groups.setFixedWidth(SIDE_WIDTH)
-        self.tiles = ReviewTiles("Members", librarian, faces)
-        self.name, self._heading = NameField(librarian.workspace), Elided(role="heading")
+        self.tiles = ReviewTiles("Members", librarian, faces, lambda each: Path(each.path).name)
+        self.name, self._heading = _QuickName(librarian.workspace), Elided(role="heading")
         self._accept = button(
             "Name", self._name_group, icon="user-plus", role="primary", name="Name the group"
         )
         self._split = command(self.tiles, "Split off", self._split_off, "Del", "Backspace")
         dismiss = command(self, "Dismiss", self._dismiss, "Ctrl+D")
-        command(self.name, "Next group", lambda: self._step(1), "Down")
-        command(self.name, "Previous group", lambda: self._step(-1), "Up")
         head = row(self._heading, button_for(self._split, "split"), button_for(dismiss, "eye-off"), spacing=2)
         head.setStretch(0, 1)
         card = Card("", head, row(self.name, self._accept), self.tiles, Elided(KEYS, "small"))
@@ -90,6 +100,13 @@ class Strangers(QWidget):
             self._list(groups, place := min(max(place, 0), len(groups) - 1))
             self._show(groups[place] if groups else None)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Not as shortcuts, which would take the arrows from the list of names that complete the field."""
+        if self.name.hasFocus() and (by := STEPS.get(event.key())):
+            self.groups.select(min(max(self.groups.currentIndex().row() + by, 0), len(self.groups.items) - 1))
+        else:
+            super().keyPressEvent(event)
+
     def _left(self, groups: Sequence[Stranger]) -> list[Stranger]:
         left = zip(groups, self._librarian.shown([each.appearances for each in groups]), strict=True)
         return [each._replace(appearances=ids) for each, ids in left if len(ids)]
@@ -120,9 +137,6 @@ class Strangers(QWidget):
         if not self._listing and (chosen := self.groups.selected()):
             self._show(chosen[0])
 
-    def _step(self, by: int) -> None:
-        self.groups.select(min(max(self.groups.currentIndex().row() + by, 0), len(self.groups.items) - 1))
-
     def _show(self, group: Stranger | None) -> None:
         self._group = group
         self.tiles.clear()
@@ -147,8 +161,6 @@ class Strangers(QWidget):
 
     def _name_group(self) -> None:
         if self._group and (name := self.name.name()):
-            if (completer := self.name.completer()) and (popup := completer.popup()):
-                popup.hide()  # It would put this name into the field of the next group.
             self._librarian.confirm(self._group.appearances, name)
 
     def _split_off(self) -> None:

@@ -10,7 +10,7 @@ from identity_app.gui.library.pictures import Pictures
 from identity_app.gui.widgets.actions import button_for, command
 from identity_app.gui.widgets.basics import Card, Elided, column, holding, row
 from identity_app.gui.widgets.page import EmptyState
-from identity_app.words import counted, shown_name
+from identity_app.words import counted, percent, shown_name
 
 KEYS = "Y confirms, N rejects, Space looks or listens, Ctrl+A selects all."
 
@@ -21,7 +21,7 @@ class Suggestions(QWidget):
         self._librarian = librarian
         self._person: Counted | None = None  # whose suggestions are on show
         self.people = PeopleList("People with suggestions", librarian.workspace, many=False)
-        self.tiles = ReviewTiles("Suggestions", librarian, faces)
+        self.tiles = ReviewTiles("Suggestions", librarian, faces, lambda each: percent(each.probability))
         self._confirm = command(self.tiles, "Confirm", lambda: self._answer(True), "Y", "Return", "Enter")
         self._reject = command(self.tiles, "Reject", lambda: self._answer(False), "N", "Del", "Backspace")
         self._heading = Elided(role="heading")
