@@ -98,7 +98,7 @@ def margins(title, data, draws=3):
         found = features.found
         unseen = HeldOutModel(model, held[found], features[found].embedded_by(model))
         needed = with_margin(model, [unseen], some.person[found]).calibration.margin
-        print(f"| {title} | {size} | {needed:.1f} | {UNMEASURED:.1f} |", flush=True)
+        print(f"| {title} | {size} | {needed:.1f} | {UNMEASURED[data.kind]:.1f} |", flush=True)
 
 
 def main():

@@ -16,7 +16,9 @@ from identity_app.recognition.gallery_index import GalleryIndex
 
 TAIL = 0.05  # the share of scores to which an exponential is fitted
 MOST_HELD = 100  # people; more would only take them from training
-UNMEASURED = float(np.log(1000))  # for too few people to spare any: as much as nine or ten have needed
+# For too few people to spare any. Models of six to eight people of the training sets needed up to 3.1 for
+# faces, doubled here as LFW's share no camera, and 7 to 27 for voices, whose front-end learns from them too.
+UNMEASURED = {"face": 7.0, "voice": 30.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def with_margin(recogniser: Recogniser, models: Iterable[HeldOutModel], person: 
         for each, size in zip(zip(*measured, strict=True), sizes, strict=False)
     ]
     # So few people can show that it must be stricter, but not that it may be laxer.
-    margin = recogniser.calibration.margin + max(max(needed, default=UNMEASURED), 0)
+    margin = recogniser.calibration.margin + max(max(needed, default=UNMEASURED[recogniser.kind]), 0)
     return replace(recogniser, calibration=replace(recogniser.calibration, margin=margin))
 
 
