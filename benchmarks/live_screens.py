@@ -99,7 +99,7 @@ def main(folder=None):
                     str(Path(folder, f"{screen}-{size[0]}.png"))
                 )
             elif screen in KEPT:
-                picture(window).quantize(256).save(IMAGES / f"{screen}.png", optimize=True)
+                picture(window).save(IMAGES / f"{screen}.png", optimize=True)
     room.tidy()
     window.close()
     app.quit()
