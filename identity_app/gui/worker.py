@@ -40,10 +40,12 @@ class Worker(QObject):
         self._work = self._task = None
         self._waiting.clear()
 
-    def offer(self, item: object) -> None:
+    def offer(self, item: object, *, urgent: bool = True) -> None:
+        """What is not `urgent` may wait for the next that is, since each turn of work has its price."""
         if self._work or self._task:
             self._waiting.append(item)
-            self._go_on()
+            if urgent:
+                self._go_on()
 
     def _prepared(self, work: Work) -> None:
         self._work, self._task = work, None

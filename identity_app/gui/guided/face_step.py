@@ -34,7 +34,7 @@ class FaceStep(GuidedStep):
         self.body.addWidget(self._hint)
         self.body.addLayout(row(STRETCH, self._shots, STRETCH))
         camera.seen.connect(self._preview.show_frame)
-        camera.seen.connect(self.worker.offer)
+        camera.seen.connect(lambda frame: self.worker.offer(frame))
         camera.changed.connect(self._clear)
         self.worker.done.connect(self._show)
 

@@ -42,7 +42,7 @@ class VoiceStep(GuidedStep):
         self.body.addLayout(row(label("Speech so far", "strong"), STRETCH, self._count))
         self.body.addWidget(self._bar)
         microphone.heard.connect(self._meter.show_sound)
-        microphone.heard.connect(self.worker.offer)
+        microphone.heard.connect(lambda sound, _: self.worker.offer(sound))
         microphone.changed.connect(self._meter.reset)
         self.worker.done.connect(lambda both: self._show(*both))
 

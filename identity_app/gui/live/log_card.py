@@ -90,7 +90,7 @@ class LogCard(Card):
         self.header.setSpacing(0)
         for each in self._buttons:
             self.header.addWidget(each)
-        empty = label("Everyone who is seen or heard is listed here.", "muted", wrap=True)
+        empty = label("Nobody has been here yet.", "muted", wrap=True)
         empty.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._views.addWidget(empty)
         self._views.addWidget(self._make_table())

@@ -1,5 +1,6 @@
 """The picture, the cards and the log, laid out for the devices that there are."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from identity_app.gui.live.cards import FaceCard, VerdictCard, VoiceCard
@@ -11,6 +12,7 @@ from identity_app.gui.widgets.basics import Card, column, holding, row
 from identity_app.gui.widgets.page import EmptyState
 
 SIDE_WIDTH = 300
+THREE_CARDS = 360  # Under this height, as when banners pile up in a small window, the verdict gives way.
 
 
 class Panels(QWidget):
@@ -38,6 +40,7 @@ class Panels(QWidget):
 
     def arrange(self, picture: bool, sound: bool) -> None:
         """With no picture, the log takes its room."""
+        self._arranged = picture, sound
         place = self._side if picture else self._main
         if place.indexOf(self._log) < 0:
             place.addWidget(self._log, 1)
@@ -45,10 +48,13 @@ class Panels(QWidget):
             self._views: picture,
             self._beside: picture,
             self._voice: sound,
-            self._verdict: picture and sound,
+            self._verdict: picture and sound and self.height() >= THREE_CARDS,
             self.transport: bool(self._stream.file),
         }.items():
             panel.setVisible(shown)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange(*self._arranged)
 
     def show_state(self, paused: bool) -> None:
         stream = self._stream

@@ -17,7 +17,7 @@ from identity_app.gui.worker import Work, Worker
 from identity_app.gui.workspace import Workspace
 from identity_app.media.recordings import Tracks
 from identity_app.progress import Progress
-from identity_app.recognition.live.following import FRAME_SECONDS
+from identity_app.recognition.live.following import FRAME_SECONDS, PIECE
 from identity_app.recognition.live.session import Scene, Session
 from identity_app.recognition.live.stays import Origin
 
@@ -44,6 +44,7 @@ class Stream(QObject):
         self.scene, self.session = Scene(), Session()
         self._workers = {"face": Worker(self, newest_only=True), "voice": Worker(self, newest_only=False)}
         self._running: set[Kind] = set()
+        self._unheard = 0  # samples
         for source in (self.camera, self.playback):
             source.seen.connect(self._see)
         for sounding in (self.microphone, self.playback):
@@ -104,7 +105,10 @@ class Stream(QObject):
         self.seen.emit(frame)
 
     def _hear(self, sound: np.ndarray, end: float) -> None:
-        self._offer("voice", (sound, end), self._listen)
+        self._unheard += len(sound)
+        if enough := self._unheard >= PIECE:
+            self._unheard = 0
+        self._offer("voice", (sound, end), self._listen, urgent=enough)
         self.heard.emit(sound)
 
     def _listen(self, waiting: list[tuple[np.ndarray, float] | None]) -> None:
@@ -113,7 +117,7 @@ class Stream(QObject):
         if waiting[-1] is None:
             self.session.end("voice")
 
-    def _offer(self, kind: Kind, item: object, work: Work) -> None:
+    def _offer(self, kind: Kind, item: object, work: Work, *, urgent: bool = True) -> None:
         if kind not in self._running:
             self._running.add(kind)
             identity, beside = self._workspace.identity, self.recognisers(kind)[1:]
@@ -124,7 +128,7 @@ class Stream(QObject):
                 return work
 
             self.preparing.emit(self._workers[kind].start(prepare))
-        self._workers[kind].offer(item)
+        self._workers[kind].offer(item, urgent=urgent)
 
     def _follow(self) -> None:
         before, self.scene = self.scene, self.session.scene
