@@ -40,7 +40,10 @@ def portrait_of(appearance: Detection | None) -> QImage | None:
     return None
 
 
-def preview(source: AnyPath | np.ndarray, appearances: Iterable[Detection], progress: Progress) -> Preview:
+def preview(
+    source: AnyPath | np.ndarray, appearances: Iterable[Detection], progress: Progress, *, wave: bool = True
+) -> Preview:
+    """Without the `wave` it is quick, and any sound shows as silence."""
     if isinstance(source, np.ndarray):
         return Preview({0: _still(source, LARGEST_SIDE)})
     found = list(appearances)
@@ -50,7 +53,7 @@ def preview(source: AnyPath | np.ndarray, appearances: Iterable[Detection], prog
         return Preview(stills)
     system.multimedia_problem()  # Playback's libraries load here, and not on the GUI thread.
     tracks, first = recordings().tracks(source), _first_frame(source)
-    peaks = _peaks(source, progress) if tracks.sound else np.zeros(0)
+    peaks = _peaks(source, progress) if tracks.sound and wave else np.zeros(int(tracks.sound))
     ends = (end for each in found for _, end in each.spans)
     seconds = max(tracks.seconds, len(peaks) / PEAKS_PER_SECOND, *ends)
     return Preview({} if first is None else {0: _still(first, LARGEST_SIDE)}, peaks, seconds)

@@ -6,7 +6,7 @@ import weakref
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit
 
 from identity_app.gallery import NewSample
 from identity_app.gui import workspace as workspace_module
@@ -93,6 +93,26 @@ def test_in_a_group_photo_the_clicked_face_is_enrolled(user, enrolled, workspace
     answers = sorted(workspace.identity.identify(PROBES / "group.jpg"), key=lambda each: each.appearance.box)
     assert [each.name == "Newcomer" for each in answers] == [False, False, True, False]
     assert "skipped" not in user.text()
+
+
+def test_a_conversation_asks_which_speaker_and_lets_each_be_heard(user, workspace, room):
+    user.drops(user.opens("People"), PROBES / "conversation.opus")
+    user.types("Name", "Second")
+    user.clicks("Enrol")
+    user.sees("Which speaker is Second?")
+    stage = QApplication.activeModalWidget().stage
+    user.waits_for_work()
+    assert not QApplication.activeModalWidget().ok.isEnabled()
+    user.waits(lambda: not stage.timeline.verticalScrollBar().maximum(), "a speaker is out of view")
+    for keys in ("Down", "Down", "P"):
+        user.presses(keys)
+    user.waits(lambda: stage.timeline.playhead > stage.timeline.bands[1].blocks[0].start + 0.1)
+    user.clicks("Enrol")
+    user.sees("Enrolled Second")
+    assert [each.name for each in workspace.identity.identify(speech("Amber"), speech("Cobalt"))] == [
+        None,
+        "Second",
+    ]
 
 
 @pytest.mark.parametrize(("answer", "voices"), [("Leave the voice out", False), ("Take the voice too", True)])

@@ -1,16 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QSpinBox
 
+from identity_app.gui import previews
 from identity_app.gui.widgets.bands import Block, PersonBand
 from identity_app.gui.widgets.timeline import Spot, Timeline
 from identity_app.media.recordings import RATE, from_flac
 from identity_app.media.rttm import read_rttm
+from identity_app.recognition import identity
+from identity_app.recognition.answers import Reason, decide
 from identity_app.recognition.demo import PROBES
 from tests.files import speech
-from tests.gui.samples import counts
+from tests.gui.samples import Gate, counts
 
 AMBER, COBALT = "Synthetic Amber", "Synthetic Cobalt"
 LEFT = Qt.MouseButton.LeftButton
@@ -144,6 +149,30 @@ def test_a_video_plays_with_the_name_of_whoever_is_in_the_frame(user, enrolled, 
     press(user, "Space", "Home")
     user.waits(lambda: names() == [COBALT])
     assert not stage.player.playing
+
+
+def test_a_long_recording_plays_before_its_wave_is_drawn(user, monkeypatch, room):
+    gate, page = Gate(monkeypatch, previews, "_peaks"), user.opens("Identify")
+    user.drops(page, PROBES / "slate.opus")
+    user.clicks("Play")
+    user.waits(lambda: page.viewer.stage.timeline.playhead > 0.1)
+    gate.open()
+    user.waits_for_work()
+    assert page.viewer.stage.timeline.playhead > 0.1
+
+
+def test_a_lane_that_could_be_someone_is_confirmed_for_this_file_only(user, enrolled, monkeypatch):
+    def unsure(*arguments):
+        answer = decide(*arguments)
+        return replace(answer, status="unknown").because(Reason.UNSURE, answer.candidates[0].name)
+
+    monkeypatch.setattr(identity, "decide", unsure)
+    before, line = counts(enrolled), shows(user, "slate.opus").timeline
+    user.sees("Could be Synthetic Slate")
+    assert turns(line) == {"Speaker 1": 1}
+    user.clicks("Confirm")
+    user.sees("Named by you")
+    assert turns(line) == {"Synthetic Slate": 1} and counts(enrolled) == before
 
 
 def test_a_batch_counts_what_was_corrected(user, enrolled):

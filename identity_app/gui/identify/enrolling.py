@@ -25,8 +25,7 @@ class Enrolling(QObject):
     def __init__(self, workspace: Workspace, owner: QWidget, strip: ProgressStrip) -> None:
         super().__init__(owner)
         self._workspace, self._owner, self._strip = workspace, owner, strip
-        self._storing: tasks.Task | None = None
-        workspace.gallery_switched.connect(self._give_up)
+        self._adding: tasks.Task | None = None
 
     def ask(self, finding: Finding) -> None:
         ask_name(self._workspace, self._owner, "Who is this?", "Enrol", partial(self.add, finding))
@@ -34,7 +33,8 @@ class Enrolling(QObject):
     def add(self, finding: Finding, name: str) -> None:
         identity, singles = self._workspace.identity, [each for each in finding.singles if not each.added]
         found = [(each.answer.file, each.appearance) for each in singles if each.appearance]
-        self._store(lambda _: identity.enroll_found(name, found), name, singles)
+        if not (self._adding and self._adding.running):  # a double click
+            self._adding = self._store(lambda _: identity.enroll_found(name, found), name, singles)
 
     def ask_for_lane(self, file: FileFindings, lane: CorrectedLane, then: Callable[[str], None]) -> None:
         """`then` gets the name, once something was stored under it."""
@@ -62,8 +62,9 @@ class Enrolling(QObject):
 
         def enrol(name: str) -> None:
             singles = finding.singles if finding else ()
-            if task := self._store(partial(store, name), name, singles, partial(then, name)):
-                self._strip.follow(task, "Enrolling")
+            self._strip.follow(
+                self._store(partial(store, name), name, singles, partial(then, name)), "Enrolling"
+            )
 
         ask_name(
             self._workspace,
@@ -81,9 +82,8 @@ class Enrolling(QObject):
         name: str,
         singles: Sequence[Finding],
         then: Callable[[], None] = lambda: None,
-    ) -> tasks.Task | None:
-        if self._storing and self._storing.running:  # a double click
-            return None
+    ) -> tasks.Task:
+        identity = self._workspace.identity
 
         def mark(stored: list[Enrolment]) -> None:
             for each in singles:
@@ -95,13 +95,11 @@ class Enrolling(QObject):
                 then()
 
         def tell(stored: list[Enrolment]) -> None:
+            if identity is not self._workspace.identity:
+                return
             mark(stored)
             notes = [note for each in stored for note in each.notes]
             self._workspace.enrolled(stored, " ".join([f"Added to {name}.", *notes]))
             ask_about_held(self._workspace, self._owner, stored, lambda: mark(stored))
 
-        self._storing = tasks.start(self, work, tell, self._workspace.complain)
-        return self._storing
-
-    def _give_up(self) -> None:
-        tasks.abandon(self._storing)
+        return tasks.start(self, work, tell, self._workspace.complain)

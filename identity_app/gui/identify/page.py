@@ -1,7 +1,7 @@
 """The Identify page: a place to drop files, then one file's answers or a grid of many."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,7 @@ class IdentifyPage(Page):
         super().__init__("Identify", PURPOSE)
         self._workspace = workspace
         self._files: list[FileFindings] = []
+        self._file: FileFindings | None = None  # the one that is open
         self._coming: list[FileFindings] = []  # The running search adds to it.
         self._walk: Sequence[FileFindings] = ()  # what Previous and Next go through
         self._pasted: np.ndarray | None = None
@@ -45,7 +46,7 @@ class IdentifyPage(Page):
         self._stale = False
         self._growing = QTimer(self, interval=GROW_MS)
         self.strip, self.probes = ProgressStrip(), ProbeStrip(workspace)
-        self.batch, self.viewer = Batch(workspace), FindingsViewer(workspace)
+        self.batch = Batch(workspace)
         self._zone = DropZone(
             "Drop photos, recordings, videos or a folder",
             "A photo and a recording of one person, dropped at once, are judged together.",
@@ -54,7 +55,7 @@ class IdentifyPage(Page):
             icon="scan-face",
         )
         self._stack = QStackedWidget()
-        for each in (self._zone, self.batch, self.viewer):
+        for each in (self._zone, self.batch):
             self._stack.addWidget(each)
         self._add_buttons()
         self.body.setSpacing(8)
@@ -62,6 +63,14 @@ class IdentifyPage(Page):
             self.body.addWidget(widget, stretch)
         self._connect()
         self._start_over()
+
+    @cached_property
+    def viewer(self) -> FindingsViewer:
+        """Made with the first answer: made with the page, the two would hold up the window."""
+        made = FindingsViewer(self._workspace)
+        made.card.pairing.connect(self._pair)
+        self._stack.addWidget(made)
+        return made
 
     def take(self, paths: list[Path], beside: Sequence[FileFindings] = ()) -> None:
         if paths != [probe.path for probe in self.probes.selected()]:
@@ -99,9 +108,9 @@ class IdentifyPage(Page):
 
     def _add_buttons(self) -> None:
         self._walking = (
-            command(self.viewer, "Back to all files", lambda: self._open(None), "Esc", "Alt+Left"),
-            command(self.viewer, "Previous file", lambda: self._step(-1), "PgUp"),
-            command(self.viewer, "Next file", lambda: self._step(1), "PgDown"),
+            command(self._stack, "Back to all files", lambda: self._open(None), "Esc", "Alt+Left"),
+            command(self._stack, "Previous file", lambda: self._step(-1), "PgUp"),
+            command(self._stack, "Next file", lambda: self._step(1), "PgDown"),
         )
         back, *steps = map(icon_for, self._walking, ("arrow-left", "chevron-left", "chevron-right"))
         self._back, self._steps = back, holding(row(*steps, spacing=0))
@@ -125,7 +134,6 @@ class IdentifyPage(Page):
         self._growing.timeout.connect(self._grow)
         self.probes.picked.connect(self._try_probe)
         self.batch.tiles.opened.connect(self._begin_walk)
-        self.viewer.card.pairing.connect(self._pair)
         self._workspace.gallery_changed.connect(self._review)
         self._workspace.settings_changed.connect(self._review)
         self._workspace.gallery_switched.connect(self._start_over)
@@ -208,7 +216,9 @@ class IdentifyPage(Page):
     def _open(self, file: FileFindings | None) -> None:
         """None for the grid, or for the place to drop files."""
         self._stack.setCurrentWidget(self.viewer if file else self.batch if self._files else self._zone)
-        self.viewer.show_file(file, self._pasted, alone=len(self._files) == 1)
+        if file or self._file:
+            self.viewer.show_file(file, self._pasted, alone=len(self._files) == 1)
+        self._file = file
         if not file:
             self.batch.show_files(self._files)  # with what was corrected meanwhile
         self._label()
@@ -221,19 +231,19 @@ class IdentifyPage(Page):
         self._open(file)
 
     def _step(self, way: int) -> None:
-        assert self.viewer.file
-        if 0 <= (place := self._walk.index(self.viewer.file) + way) < len(self._walk):
+        assert self._file
+        if 0 <= (place := self._walk.index(self._file) + way) < len(self._walk):
             file, tiles = self._walk[place], self.batch.tiles
             if file in tiles.items:
                 tiles.select(tiles.items.index(file))
             self._open(file)
 
     def _label(self) -> None:
-        file, shown, many = self.viewer.file, self._walk, len(self._files) > 1
+        file, shown, many = self._file, self._walk, len(self._files) > 1
         for widget in (self._back, self._steps):
             widget.setVisible(many and bool(file))
         for action in self._walking:
-            action.setEnabled(many)
+            action.setEnabled(many and bool(file))
         self._again.setVisible(bool(self._files))
         if many and file:
             self.subtitle.setText(f"File {shown.index(file) + 1:,} of {len(shown):,}")
@@ -243,7 +253,7 @@ class IdentifyPage(Page):
             self.subtitle.setText(next((probe.caption for probe in self.probes.selected()), PURPOSE))
 
     def _on_show(self) -> Sequence[FileFindings]:
-        return [self.viewer.file] if self.viewer.file else self.batch.tiles.items
+        return [self._file] if self._file else self.batch.tiles.items
 
     def _review(self) -> None:
         """The file on show first, as the rest may be many."""
@@ -251,13 +261,14 @@ class IdentifyPage(Page):
         tasks.abandon(self._reviewing)
         if self._stale or not self._files:
             return
-        identity, shown = self._workspace.identity, self.viewer.file
+        identity, shown = self._workspace.identity, self._file
         everything = list(dict.fromkeys([*self._files, *self._coming]))
 
         def step(these: list[FileFindings], rest: list[FileFindings]) -> None:
             def done(_: None) -> None:
                 self.batch.show_files(self._files)
-                self.viewer.refresh()
+                if self._file:
+                    self.viewer.refresh()
                 if rest:
                     step(rest, [])
 

@@ -1,5 +1,6 @@
 """One file's answers: its picture or its timeline, and the card of whoever is chosen."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -41,10 +42,8 @@ class FindingsViewer(QWidget):
         self.second = Stage(workspace)  # for a recording beside a photo
         self.card, self.editor = AnswerCard(workspace), Editor(workspace, self.stage, self._strip)
         self._turns, self._enrolling = TurnList(self.stage), Enrolling(workspace, self, self._strip)
-        self.found = Tiles("Faces and voices", QSize(172, 48), _draw, _describe, many=False, strip=True)
-        self._turns.addActions(
-            [each for each in self.stage.timeline.actions() if each.text() != "Play this turn"]
-        )
+        self.found = Tiles("Faces and voices", QSize(172, 48), _draw_tile, _describe, many=False, strip=True)
+        self._turns.addActions(self.stage.timeline.actions())
         self._turns_card = Card("", self._turns)
         self._turns_card.body.setContentsMargins(6, 6, 2, 6)
         self.stage.beside.addWidget(self._turns_card, 1)
@@ -76,8 +75,7 @@ class FindingsViewer(QWidget):
         if not file.corrections:
             self.found.select(0)
         if file.singles[0].answer.status != "error":
-            work = partial(_previews, file, pasted)
-            self._drawing = tasks.start(self, work, self._keep_previews, self._workspace.complain)
+            self._draw(partial(_previews, file, pasted), wave=False)
 
     def refresh(self) -> None:
         """After the answers have changed."""
@@ -85,20 +83,27 @@ class FindingsViewer(QWidget):
         self.editor.edit(file)
         self.found.setVisible(bool(file and not file.corrections and len(file.singles) > 1))
         self.second.setVisible(bool(file and len(file.files) > 1))
-        self._turns_card.hide()
         if file and file.corrections:
             self._show_lanes()
-        elif file:
-            self.found.show_items(file.findings)
+        else:
+            self._turns_card.hide()
+            self.found.show_items(file.findings if file else [])
 
     def take_focus(self) -> None:
         next((each for each in (self.stage.timeline, self.found) if each.isVisible()), self).setFocus()
 
-    def _keep_previews(self, made: dict[str, Preview]) -> None:
-        self._previews = made
-        self.refresh()
-        if self.editor.lanes:
-            self._turn_to_face()
+    def _draw(self, previews: Callable[[bool, Progress], dict[str, Preview]], *, wave: bool) -> None:
+        """The wave comes last: hours of sound take a while to read, and can be played meanwhile."""
+
+        def keep(made: dict[str, Preview]) -> None:
+            self._previews = made
+            self.refresh()
+            if not wave and self.editor.lanes:
+                self._turn_to_face()
+            if not wave and any(len(each.peaks) for each in made.values()):
+                self._draw(previews, wave=True)
+
+        self._drawing = tasks.start(self, partial(previews, wave), keep, self._workspace.complain)
 
     # A photo, or a photo and a recording
 
@@ -186,13 +191,16 @@ class FindingsViewer(QWidget):
         self._enrolling.ask_for_lane(file, lane, label)
 
 
-def _previews(file: FileFindings, pasted: np.ndarray | None, progress: Progress) -> dict[str, Preview]:
+def _previews(
+    file: FileFindings, pasted: np.ndarray | None, wave: bool, progress: Progress
+) -> dict[str, Preview]:
     found = [(each.answer.file, each.appearance) for each in file.singles]
     return {
         name: preview(
             name if pasted is None or name != IMAGE else pasted,
             [seen for own, seen in found if seen and own == name],
             progress,
+            wave=wave,
         )
         for name in file.files
     }
@@ -224,7 +232,7 @@ def _tags(file: FileFindings, lane: CorrectedLane) -> list[Tag]:
     ]
 
 
-def _draw(painter: QPainter, place: QRectF, finding: Finding) -> None:
+def _draw_tile(painter: QPainter, place: QRectF, finding: Finding) -> None:
     answer = finding.answer
     icon = icons.OF_KIND[answer.kind] if finding.appearance and answer.kind else "file-question-mark"
     portrait, role = portrait_of(answer.appearance), theme.level(answer.status)

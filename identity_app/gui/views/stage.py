@@ -174,7 +174,7 @@ class Stage(QWidget):
         self._zooms.setVisible(timed and self.width() >= ROOM_FOR_ZOOMS)
         direction = QBoxLayout.Direction
         self._whole.setDirection(direction.TopToBottom if pictured else direction.BottomToTop)
-        most = round(self.height() * (TIMELINE_SHARE if pictured else 1))
+        most = round(self.height() * TIMELINE_SHARE) if pictured else self.maximumHeight()
         self.timeline.setMaximumHeight(max(most, self.timeline.minimumSizeHint().height()))
 
     def play_spot(self, spot: Spot) -> None:
