@@ -31,9 +31,9 @@ KEPT = [
 ]
 
 
-def settle(ticks=10):
+def settle():
     quiet = 0
-    while quiet < ticks:
+    while quiet < 10:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.01)
@@ -58,7 +58,8 @@ def screens(window):
             stage.timeline.pick(Spot(0, 0 if name == "video" else 1))
             start, end, _ = stage.timeline.bands[0].blocks[stage.timeline.chosen.block]
             stage.seek((start + end) / 2)
-            settle(100)  # for the player's frame
+            for _ in range(15):  # The player's frame comes by no task.
+                settle()
         yield f"identify-{name}"
     identify.take([PROBES, *sorted(PEOPLE.glob("*/photo-[12].jpg"))])
     yield "identify-batch"
