@@ -1,6 +1,6 @@
 """Asking which voice in a conversation is the person's."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from identity_app.gui import tasks
@@ -29,7 +29,7 @@ class VoicePicker(Dialog):
         self._tags = [Tag(voice, f"{STRANGERS['voice']} {n}") for n, voice in enumerate(self._voices, 1)]
         self._voice: Detection | None = None
         self.ok.setEnabled(False)
-        self.stage.setMinimumWidth(680)
+        self.setMinimumWidth(720)
         self.stage.clicked.connect(self._select)
         self.accepted.connect(lambda: self.chosen.emit(self._voices.index(self._voice) + 1))
         self._show(Preview())
@@ -39,7 +39,7 @@ class VoicePicker(Dialog):
 
     def _show(self, made: Preview) -> None:
         self.stage.show_file(self._file, made, self._tags, self._voice)
-        self.adjustSize()
+        QTimer.singleShot(0, self, self.adjustSize)  # once the layouts know of the wave
 
     def _select(self, voice: Detection) -> None:
         self._voice = voice
