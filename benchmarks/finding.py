@@ -2,7 +2,8 @@
 
     python benchmarks/finding.py DATA [--recogniser NAME] [--large N]
 
-The large photos are made from the small ones: N of each set, four to a 12-megapixel JPEG and HEIC.
+The large photos are made from the small ones: four to a sheet of 12 megapixels.
+Each set gives N sheets as JPEG, and one as HEIC.
 """
 
 import argparse
@@ -98,7 +99,7 @@ def enlarged(small, count, folder, suffix):
                 [*np.multiply(face[:4], zoom) + np.array([*corner, 0, 0]), face[4]] for face in small[path]
             ]
         grain = np.random.default_rng(sheet).integers(-5, 6, (*LARGE[::-1], 1), np.int16).repeat(3, axis=2)
-        target = folder / f"{paths[4 * sheet].stem}{suffix}"
+        target = folder / f"{paths[4 * sheet].stem}-of-{count}{suffix}"
         if not target.exists():
             options = (
                 {"quality": 50, "enc_params": {"preset": "ultrafast"}}
@@ -142,7 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--recogniser", choices=["descriptor", "sface"], action="append")
-    parser.add_argument("--large", type=int, default=6)
+    parser.add_argument("--large", type=int, default=3)
     parser.add_argument("--only-large", action="store_true")
     parser.add_argument("--keep", type=Path, help="a folder for the large photos, to make them only once")
     arguments = parser.parse_args()

@@ -109,7 +109,7 @@ def busy(room, people):
 
 
 def command(*arguments):
-    """Its lines, its clock and CPU seconds, and its peak memory in MB."""
+    """Its lines, its clock and CPU seconds, and its peak memory in MB, or this process's if that is more."""
     start = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "identity_app", *arguments], stdout=subprocess.PIPE)
     lines = process.stdout.read().splitlines()

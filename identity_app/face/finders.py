@@ -361,10 +361,10 @@ class YuNetFinder(Finder):
             if confidence <= best[1] - 0.02:  # The last turn made it worse, by more than chance.
                 break
             tilt = angle_of(similarity(landmarks, found))
-            landmarks = turned(found, tilt)  # YuNet reports only a third of a tilt, so turn further.
-            best = landmarks, max(confidence, best[1])
+            best = found, max(confidence, best[1])
             if abs(tilt) < settled:
                 break
+            landmarks = turned(found, tilt)  # YuNet reports only a third of a tilt, so turn further.
         return best
 
 

@@ -15,9 +15,10 @@ from identity_app.scanning.presence import WITHIN_A_FILE, Cast, Presence, Shot
 
 # A take grows with its visit, so that a short visit gets several looks and a long one stays cheap.
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.55, 2.5
-# Correlations of two looks. A talking face keeps the first from look to look, and the second through a take,
-# 9 times in 10; fewer than 1 in 100 pairs of people before one camera reach the first (CREMA-D).
-_STEADY, _UNCHANGED = 0.95, 0.9
+# Distances between two looks. Two people before one camera are over 0.05 apart, and 9 in 10 over 0.1
+# (CREMA-D). One face moves by 0.001 to 0.04 from look to look, with the finder and the picture.
+_LEAST_JUMP, _CHANGE = 0.04, 0.1
+_JUMP = 3  # times a track's usual step, between those two
 _SAME_PLACE = 5  # a lenient strictness, for a face that has changed only by degrees
 _STILL_PIXELS = 2
 
@@ -41,6 +42,7 @@ class Takes:
         self._take: _Take | None = None
         self._visit: Presence | None = None
         self._last: tuple[Face, np.ndarray] | None = None
+        self._usual_step = _LEAST_JUMP / 2
 
     def add(self, face: Face, start: float, end: float) -> None:
         """The face is seen from `start` until the next frame that is looked at."""
@@ -59,9 +61,10 @@ class Takes:
 
     def _look(self, face: Face, time: float) -> None:
         gist, take = _gist(face), self._take
-        sudden = bool(self._last and gist @ self._last[1] < _STEADY)
-        self._last = face, gist
-        if not take or sudden or gist @ take.gist < _UNCHANGED or self._is_over(take, time):
+        step = _distance(gist, self._last[1]) if self._last else 0
+        sudden = step > min(max(_JUMP * self._usual_step, _LEAST_JUMP), _CHANGE)
+        self._last, self._usual_step = (face, gist), 0.8 * self._usual_step + 0.2 * min(step, _CHANGE)
+        if not take or sudden or _distance(gist, take.gist) > _CHANGE or self._is_over(take, time):
             self._close()
             take = self._take = _Take(time, gist, sudden)
         take.certainty = max(take.certainty, face.certainty)
@@ -98,7 +101,11 @@ def merit(face: Face) -> float:
 
 
 def _gist(face: Face) -> np.ndarray:
-    """The head in colour, so small that noise and speech hardly show. Of unit length."""
-    small = cv2.resize(face.portrait[36:164, 32:160], (16, 16), interpolation=cv2.INTER_AREA)
-    centred = small.ravel() - small.mean()
-    return centred / (np.linalg.norm(centred) or 1)
+    """The head in colour, so small and soft that noise and speech hardly show."""
+    small = cv2.resize(face.portrait[28:172, 24:168], (24, 24), interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small, (0, 0), 1)
+
+
+def _distance(one: np.ndarray, other: np.ndarray) -> float:
+    """One minus the correlation of two gists, at the best of a few shifts: landmarks jitter."""
+    return 1 - float(cv2.matchTemplate(one, other[2:-2, 2:-2], cv2.TM_CCOEFF_NORMED).max())
