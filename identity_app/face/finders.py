@@ -284,6 +284,7 @@ class YuNetFinder(Finder):
     _CLEARLY = 0.08  # more confident, for a turn of a face that also passes upright
     _LARGEST = 300  # pixels: it was trained on no larger face
     _SETTLED_DEGREES = 5, 2, 2, 2, 2  # of tilt, for each look to be the last. Mostly the first is.
+    _NOISE_DEGREES = 2.5
     _FRONTAL, _DISTINCT_PIXELS = 0.3, 48  # The aligner knows faces up to this yaw, and from this size.
 
     def __init__(self, path: str | Path, aligner: Aligner | None = None) -> None:
@@ -361,10 +362,11 @@ class YuNetFinder(Finder):
             if confidence <= best[1] - 0.02:  # The last turn made it worse, by more than chance.
                 break
             tilt = angle_of(similarity(landmarks, found))
-            best = found, max(confidence, best[1])
+            # YuNet reports only a third of a tilt, so turn further. But not for what may be its noise.
+            landmarks = turned(found, tilt) if abs(tilt) > self._NOISE_DEGREES else found
+            best = landmarks, max(confidence, best[1])
             if abs(tilt) < settled:
                 break
-            landmarks = turned(found, tilt)  # YuNet reports only a third of a tilt, so turn further.
         return best
 
 

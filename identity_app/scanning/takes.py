@@ -14,7 +14,7 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.scanning.presence import WITHIN_A_FILE, Cast, Presence, Shot
 
 # A take grows with its visit, so that a short visit gets several looks and a long one stays cheap.
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.55, 2.5
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.55, 5.0
 # Distances between two looks. Two people before one camera are over 0.05 apart, and 9 in 10 over 0.1
 # (CREMA-D). One face moves by 0.001 to 0.04 from look to look, with the finder and the picture.
 _LEAST_JUMP, _CHANGE = 0.04, 0.1
@@ -42,6 +42,7 @@ class Takes:
         self._take: _Take | None = None
         self._visit: Presence | None = None
         self._last: tuple[Face, np.ndarray] | None = None
+        self._succeeded = False  # whether this visit came after another on the track
         self._usual_step = _LEAST_JUMP / 2
 
     def add(self, face: Face, start: float, end: float) -> None:
@@ -88,7 +89,10 @@ class Takes:
             if llr >= recogniser.threshold(WITHIN_A_FILE if take.sudden else _SAME_PLACE):
                 self._visit.absorb(presence)
                 return
+            if self._succeeded:  # Between two others it may be their blend, or a head that turns away.
+                self._visit.certainty = 0
             self._cast.add(self._visit)
+            self._succeeded = True
         self._visit = presence
 
 

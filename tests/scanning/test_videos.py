@@ -71,11 +71,8 @@ def test_another_face_in_the_same_place_is_another_person(watch, fading):
     one, other = (list(filmed(photo_of(name), 20, size=(320, 240))) for name in ("Coral", None))
     fade = [cv2.addWeighted(one[-1], 1 - share, other[0], share, 0) for share in np.linspace(0, 1, fading)]
     first, second = watch(one + fade + other)
-    assert (
-        first.spans[0][1]
-        == second.spans[0][0]
-        == pytest.approx(4 + fading / 2 / FPS, abs=0.1 * fading + 0.01)
-    )
+    change = pytest.approx(4 + fading / 2 / FPS, abs=0.1 * fading + 0.01)
+    assert (first.spans[0][1], second.spans[0][0]) == (change, change)
 
 
 def test_a_video_on_its_side_is_followed_throughout(watch):
