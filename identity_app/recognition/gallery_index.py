@@ -17,7 +17,9 @@ class GalleryIndex:
     def __init__(self, recogniser: Recogniser, embeddings: Embeddings, owners: np.ndarray) -> None:
         self.recogniser = recogniser
         self.people, first = np.unique(owners, return_index=True)
-        self._against = recogniser.against(recogniser.templates(embeddings, owners)) if len(owners) else None
+        self._against = (
+            recogniser.comparing(recogniser.templates(embeddings, owners)) if len(owners) else None
+        )
         self._first = embeddings[first]
         self._likeness = np.full(len(first), np.nan)  # of all the others to each member, once it is needed
 
@@ -26,15 +28,15 @@ class GalleryIndex:
         calibration = self.recogniser.calibration
         if not self._against:
             return Scores.of(self.people, np.empty((0, len(probes))), calibration, strictness)
-        llr = self._against(probes)
+        llr, in_one_place = self._against(probes)
         if absent is not None:
             llr[absent] = -np.inf
         best = llr.argmax(0)
         if len(new := np.unique(best[np.isnan(self._likeness[best])])):
-            among_members = self._against(self.recogniser.templates(self._first[new]))
+            among_members = self._against(self.recogniser.templates(self._first[new])).in_one_place
             self._likeness[new] = self._summed_likeness(among_members, new)
         # The probe's scores and the best member's are two estimates of one thing.
-        size = 1 + (self._summed_likeness(llr, best) + self._likeness[best]) / 2
+        size = 1 + (self._summed_likeness(in_one_place, best) + self._likeness[best]) / 2
         return Scores.of(self.people, llr, calibration, strictness, size)
 
     def _summed_likeness(self, llr: np.ndarray, own: np.ndarray) -> np.ndarray:

@@ -93,7 +93,8 @@ class Screen:
                 self.recogniser.llr(self.recogniser.template(own), groups)[0] if own else np.zeros(len(sizes))
             )
             main = int(fits.argmax() if fits.max() > 0 else sizes.argmax())
-            others = (self.recogniser.llr(groups[[main]], groups)[0] < CLEARLY_DIFFERENT) & (fits <= 0)
+            against_main = self.recogniser.comparing(groups[[main]])(groups).in_one_place[0]
+            others = (against_main < CLEARLY_DIFFERENT) & (fits <= 0)
             meant = fits[main] > 0 or sizes[main] > sizes[others].sum()
             for (enrolment, each), odd in zip(entries, others[person], strict=True):
                 if odd or (others.any() and not meant):

@@ -73,7 +73,9 @@ def embedded(found: Detection, recogniser: Recogniser) -> Appearance:
     """It is embedded only if this recogniser has not done so already."""
     if isinstance(found, Appearance) and found.model == recogniser.fingerprint:
         return found
-    made: dict[str, Any] = {"embeddings": recogniser.embed(found.samples), "model": recogniser.fingerprint}
+    embeddings = recogniser.embed(found.samples)
+    advice = tuple(dict.fromkeys([*found.advice, *recogniser.advice(embeddings)]))
+    made: dict[str, Any] = {"embeddings": embeddings, "model": recogniser.fingerprint, "advice": advice}
     return Appearance(**vars(found) | made)
 
 

@@ -17,7 +17,8 @@ def group(
 
     def compare(groups: np.ndarray) -> Callable[[slice], np.ndarray]:
         templates = recogniser.templates(embeddings, groups[owner])
-        against = recogniser.against(templates)
-        return lambda block: against(templates[block])
+        against = recogniser.comparing(templates)
+        # Under a lenient threshold, the lift would join strangers from two scenes of one video.
+        return lambda block: against(templates[block]).in_one_place
 
     return cluster(owner.max(initial=-1) + 1, compare, threshold)
