@@ -40,6 +40,9 @@ PEOPLE_PER_DEVICE = 60  # enough for the strangers of every template
 TEMPLATES, MOST_ROUNDS = 8000, 25  # per fold; each round enrols everyone once
 PLENTY_OF_PEOPLE = 1000  # with several files, so that calibration needs none who have only one
 TRAINING_SAMPLES = 40  # of one person, so that nobody's own variation passes for everyone's
+# Most speakers have one session, so their room and microphone pass for their voice, and held-out ones favour
+# that. From some hundreds on, a between-speaker covariance that is mostly the prior keeps strangers lower.
+HUNDREDS, SHRINKAGE = 300, (0.02, 0.85)
 CALIBRATION_SAMPLES = {"face": 6, "voice": 16}  # of one person
 
 
@@ -163,6 +166,8 @@ def fit(
     wide, *narrow = getattr(data.front_end, "bands", [None])
     if not narrow:
         return _fit_band(data, wide, recipe, description, progress, on_iteration)
+    if recipe.back_end == "gaussian" and data.person.max() >= HUNDREDS:
+        recipe = replace(recipe, options={"shrinkage": SHRINKAGE})
     suited = replace(data, scenes=data.scenes[data.scenes.quality[:, TREBLE] >= LEAST_TREBLE_DB])
     # Someone who trains on calls alone has nothing else to calibrate the wide band on.
     enough = len(suited.scenes) > len(data.scenes) / 2

@@ -55,3 +55,11 @@ def test_the_margin_of_a_format_1_model_still_lowers_its_evidence(tmp_path):
     adapted = Recogniser.load(tmp_path / "adapted.npz")
     assert scores(adapted, gallery) == pytest.approx(np.subtract(scores(plain, gallery), 1.5), abs=1e-3)
     assert adapted.threshold(1) == plain.threshold(1)
+
+
+def test_a_released_fallback_scores_as_it_did(tmp_path):
+    gallery, model = (
+        Gallery(shutil.copy(HERE / "gallery-1.db", tmp_path)),
+        Recogniser.load(HERE / "model-2-ivector.npz"),
+    )
+    assert scores(model.fallen_back, gallery) == pytest.approx([-3.28], abs=0.1)
