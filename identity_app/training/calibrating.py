@@ -16,6 +16,8 @@ KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagr
 WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
 REAL_SHARE = 0.8  # of the weight, for templates that meet their own person from another session
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
+ONE_ROOM_RISE = 0.3  # nats: actors who say the same words in one studio are more alike than any simulation
+ONE_ROOM_THINNING = 0.5  # nats in which those strangers become rarer by a factor e, past 1%
 
 
 def choose_cohort(reduced: np.ndarray, person: np.ndarray) -> np.ndarray:
@@ -61,6 +63,17 @@ def _mostly_real(trials: Observations) -> Observations:
 def stricter_of(one: Calibration, other: Calibration) -> Calibration:
     """`one`, with thresholds that hold for the LLRs of both."""
     return replace(one, thresholds=tuple(np.maximum(one.thresholds, other.tail(one.false_rates))))
+
+
+def for_one_room(calibration: Calibration) -> Calibration:
+    """With the tail of real speakers who share a room, as EmoDB, nEMO, ASED and CREMA-D show it.
+
+    The far tail of several collections together is that of the most alike, which the effective gallery size
+    counts already.
+    """
+    further = np.maximum(np.log(0.01 / np.array(calibration.false_rates)), 0)
+    steady = np.minimum(calibration.thresholds, calibration.tail(0.01) + ONE_ROOM_THINNING * further)
+    return replace(calibration, thresholds=tuple(steady + ONE_ROOM_RISE))
 
 
 def _thresholds(strangers: np.ndarray, rates: np.ndarray) -> np.ndarray:

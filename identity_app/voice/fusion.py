@@ -37,9 +37,13 @@ def train_fusion(
     means = tuple(vectors.mean(axis=0) for vectors in ivectors)
     directions = _directions(ivectors, means)
     scaling = block_diag(*(_within_clip_whitener(vectors, clips) for vectors in directions))
-    _, axes = np.linalg.eigh(scaling.T @ np.cov(np.hstack(directions).T) @ scaling)
-    projection = scaling @ axes[:, ::-1][:, : dimensions + most_setting]
+    projection = scaling @ principal_axes(np.hstack(directions) @ scaling)[:, : dimensions + most_setting]
     return Fusion(means, projection.astype(np.float16), max(projection.shape[1] - dimensions, 0))
+
+
+def principal_axes(vectors: np.ndarray) -> np.ndarray:
+    """As columns, the widest first."""
+    return np.linalg.eigh(np.cov(vectors.T, dtype=vectors.dtype))[1][:, ::-1]
 
 
 def _directions(ivectors: Sequence[np.ndarray], means: Sequence[np.ndarray]) -> list[np.ndarray]:
