@@ -70,7 +70,7 @@ def test_each_of_a_group_has_their_own_answer_from_each_recogniser(demo):
     last.sort(key=lambda each: each.box)
     expected = ["Synthetic Violet", "Synthetic Teal", None, "Synthetic Amber"]
     assert [each.answers[0].name for each in last] == expected
-    assert last[0].answers[1].name == expected[0]
+    assert last[0].answers[1].candidates[0].name == expected[0]
     assert last[0].answers[1].candidates[0].llr != last[0].answers[0].candidates[0].llr
 
 

@@ -11,7 +11,7 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.recognition.answers import Answer
 from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.identity import Identity
-from identity_app.recognition.live.naming import Naming
+from identity_app.recognition.live.naming import SLACK, Naming
 
 FEWEST, MOST = 3, 15  # looks behind an answer
 LOOK_SECONDS = 0.2  # between the looks that are kept, once there is an answer
@@ -58,7 +58,11 @@ class Looks:
         """Whether this may be another face than the last frame's."""
         if self._last is None:
             return False
-        if self._recogniser.llr(self._last, look).item() >= self._recogniser.threshold(SAME_FACE_STRANGERS):
+        same = self._recogniser.llr(self._last, look).item()
+        if same >= self._recogniser.threshold(SAME_FACE_STRANGERS):
+            return False
+        # A covered or poor picture is so discounted that it misses that bar even against itself.
+        if same >= self._recogniser.llr(self._last, self._last).item() - SLACK:
             return False
         scores = self._naming.scores(look)
         return bool(self._naming.support(scores) < scores.threshold)
