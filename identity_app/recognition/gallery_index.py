@@ -30,7 +30,7 @@ class GalleryIndex:
             return Scores.of(self.people, np.empty((0, len(probes))), calibration, strictness)
         llr, in_one_place = self._against(probes)
         if absent is not None:
-            llr[absent] = -np.inf
+            llr[absent] = in_one_place[absent] = -np.inf
         best = llr.argmax(0)
         if len(new := np.unique(best[np.isnan(self._likeness[best])])):
             among_members = self._against(self.recogniser.templates(self._first[new])).in_one_place

@@ -1,4 +1,4 @@
-"""The i-vector systems that the front-end fuses. docs/voices.md has the evidence for each."""
+"""The i-vector systems that the front-end fuses."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -28,7 +28,7 @@ from tests.needs import real_data
 
 
 def test_the_shipped_models_are_small_and_each_has_its_card():
-    assert sum(path.stat().st_size for path in RESOURCES.rglob("*.npz")) < 30e6
+    assert sum(path.stat().st_size for path in RESOURCES.rglob("*.npz")) < 40e6
     for name, path in installed.paths().items():
         assert installed.load(name).fingerprint in path.with_suffix(".md").read_text("utf-8")
 

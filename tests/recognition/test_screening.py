@@ -64,13 +64,13 @@ def test_the_command_line_says_whose_it_is_and_how_to_insist(identity):
 @pytest.mark.parametrize("files", [photos, speeches])
 def test_an_even_mixture_enrols_nobody(files):
     identity = Identity()
-    assert doubts(identity.enroll("Both", *files(TEAL)[:2], *files(SLATE)[:2])) == [[Doubt.TWO_PEOPLE]] * 4
+    assert doubts(identity.enroll("Both", *files(CORAL)[:2], *files(SLATE)[:2])) == [[Doubt.TWO_PEOPLE]] * 4
     assert not identity.gallery.people()
 
 
 def test_of_a_mixture_the_person_who_is_clearly_meant_is_taken(identity):
     assert doubts(identity.enroll(TEAL, *photos(TEAL), photos(VIOLET)[0])) == [[]] * 4 + [[Doubt.TWO_PEOPLE]]
-    assert doubts(identity.enroll(AMBER, *photos(VIOLET)[:2], photos(AMBER)[-1])) == [
+    assert doubts(identity.enroll(CORAL, *photos(VIOLET)[:2], photos(CORAL)[-1])) == [
         [Doubt.TWO_PEOPLE]
     ] * 2 + [[]]
 
