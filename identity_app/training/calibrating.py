@@ -16,7 +16,7 @@ KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagr
 WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
 REAL_SHARE = 0.8  # of the weight, for templates that meet their own person from another session
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
-ONE_ROOM_RISE = 0.3  # nats: actors who say the same words in one studio are more alike than any simulation
+ONE_ROOM_RISE = 0.45  # nats: actors who say the same words in one studio are more alike than any simulation
 ONE_ROOM_THINNING = 0.5  # nats in which those strangers become rarer by a factor e, past 1%
 
 
