@@ -1,7 +1,9 @@
 """The faces in a photo or a video."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,9 +26,13 @@ from identity_app.scanning.tracking import Tracker, covered
 LOOK_SECONDS = 0.2  # A walking face moves about its own width in this time.
 _SMALLEST = 1 / 30  # of a frame's side: 32 pixels in 720p
 _REMEMBERED = 4  # frames, which reach back to the last search
+_AHEAD = 10  # frames that tracking may be ahead of embedding, which comes in bursts
 _GAP_SECONDS = 1.0  # Who is back sooner has only looked away.
 # A face that is seen for less time is a blur or a false find: if the finder was sure of it, and if not.
 _BRIEF_SECONDS, _DOUBTFUL_SECONDS = 0.3, 1.0
+
+_Moment = tuple[float, dict[int, list[tuple[Face, float, float]]]]
+"""A frame's end, and each track's new looks with their starts and ends. A track that is lost has none."""
 
 
 class _Frame(NamedTuple):
@@ -62,27 +68,49 @@ def faces_in_video(
     path: AnyPath, seconds: float, recogniser: Recogniser, progress: Progress
 ) -> list[Detection]:
     """Each person once, largest first, with all their spans."""
-    finder, cast = finder_for(recogniser.front_end), Cast(recogniser)
-    tracker = Tracker(finder, _SMALLEST, thorough=True)
-    recent: deque[_Frame] = deque(maxlen=_REMEMBERED)
+    cast, length = Cast(recogniser), 0.0
     following: dict[int, Takes] = {}
-    for frame in _frames(path, seconds):
-        tracks = tracker.update(frame.image, frame.start)
-        for number in sorted(following.keys() - {track.number for track in tracks}):
-            following.pop(number).finish()
-        for track in (track for track in tracks if track.seen_at == frame.start):
-            if track.number not in following:
-                following[track.number] = Takes(recogniser, cast)
-                for earlier, face in reversed(list(_traced_back(finder, track.face, recent))):
-                    following[track.number].add(face, earlier.start, earlier.end)
-            following[track.number].add(track.face, frame.start, frame.end)
-            frame.boxes.append(track.face.box)
-        recent.append(frame)
-        progress("Watching", int(frame.start), int(seconds))
+    # Tracking and embedding take about as long, so each gets a core.
+    with closing(_ahead(_tracked(_frames(path, seconds), finder_for(recogniser.front_end)))) as moments:
+        for length, tracks in moments:
+            for number in sorted(following.keys() - tracks.keys()):
+                following.pop(number).finish()
+            for number, looks in tracks.items():
+                for look in looks:
+                    following.setdefault(number, Takes(recogniser, cast)).add(*look)
+            progress("Watching", int(length), int(seconds))
     for takes in following.values():
         takes.finish()
-    found = [_in_time(each, recogniser) for each in cast.people() if _lasts(each, recent[-1].end)]
+    found = [_in_time(each, recogniser) for each in cast.people() if _lasts(each, length)]
     return sorted(found, key=lambda face: -face.side)
+
+
+def _tracked(frames: Iterable[_Frame], finder: Finder) -> Iterator[_Moment]:
+    tracker, known = Tracker(finder, _SMALLEST, thorough=True), set[int]()
+    recent: deque[_Frame] = deque(maxlen=_REMEMBERED)
+    for frame in frames:
+        looks: dict[int, list[tuple[Face, float, float]]] = {}
+        for track in tracker.update(frame.image, frame.start):
+            seen = [] if track.number in known else list(_traced_back(finder, track.face, recent))[::-1]
+            if track.seen_at == frame.start:
+                seen.append((frame, track.face))
+                frame.boxes.append(track.face.box)
+            looks[track.number] = [(face, each.start, each.end) for each, face in seen]
+        recent.append(frame)
+        known = set(looks)
+        yield frame.end, looks
+
+
+def _ahead(moments: Iterator[_Moment]) -> Generator[_Moment, None, None]:
+    """The same, made on another thread."""
+    pool = ThreadPoolExecutor(1)
+    pending = deque(pool.submit(next, moments, None) for _ in range(_AHEAD))
+    try:
+        while moment := pending.popleft().result():
+            pending.append(pool.submit(next, moments, None))
+            yield moment
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _frames(path: AnyPath, seconds: float) -> Iterator[_Frame]:
