@@ -7,6 +7,7 @@ senko, which is then run on the same files. Times are CPU time, so hold the libr
 import argparse
 import json
 import subprocess
+import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,6 +27,13 @@ from tests.needs import DATA
 
 SETS = ("sarawak", "ami")
 MIXES, MIX_SECONDS, PAIRS = 10, 600, 100
+CROWD = """
+import re, sys
+from identity_app.recognition import Identity, Settings
+voices = Identity(sys.argv[2] + ".db", Settings(voice=sys.argv[1])).identify(sys.argv[2])
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(len(voices), "found in", peak // 1000, "MB")
+"""
 SENKO = """
 import json, os, sys, time
 os.cpu_count = lambda: 1
@@ -142,10 +150,25 @@ def singles(name, identity):
     print(f"{name}: one speaker split in {np.greater(counts, 1).sum()} of {len(counts)} clips", flush=True)
 
 
+def crowd(name, identity):
+    """The peak memory on Linux, for a recording in which hundreds speak once each."""
+    path, people = (
+        identity.gallery_path.with_name("crowd.wav"),
+        sorted((DATA / "voices" / "train").glob("ls-*")),
+    )
+    with soundfile.SoundFile(path, "w", RATE, 1) as file:
+        for person in people:
+            file.write(read_sound(min(person.rglob("*.opus")))[: 8 * RATE])
+    done = subprocess.run(
+        [sys.executable, "-c", CROWD, name, path], stdout=subprocess.PIPE, text=True, check=True
+    )
+    print(f"{name}: {len(people)} speakers of 8 s each: {done.stdout.strip()}", flush=True)
+
+
 def main(folder):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recognisers", nargs="*", default=["ivector"])
-    parser.add_argument("--only", nargs="+", default=[*SETS, "mixes", "given", "pairs", "singles"])
+    parser.add_argument("--only", nargs="+", default=[*SETS, "mixes", "given", "pairs", "singles", "crowd"])
     parser.add_argument("--senko")
     options = parser.parse_args()
     sets = {name: list(conversations(name, folder)) for name in SETS if name in options.only}
@@ -157,7 +180,7 @@ def main(folder):
             ours(f"{name}, {title}", identity, files)
             if "given" in options.only and title in SETS:
                 ours(f"{name}, {title}, number given", identity, files, given=True)
-        for part in (pairs, singles):
+        for part in (pairs, singles, crowd):
             if part.__name__ in options.only:
                 part(name, identity)
     if options.senko:  # One mix is enough to time it.

@@ -1,6 +1,7 @@
 """RTTM, NIST's format for who spoke when."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable
 from itertools import chain, count
@@ -23,6 +24,8 @@ class Segment(NamedTuple):
 
 def read_rttm(path: AnyPath) -> list[Segment]:
     """Its SPEAKER lines. `file` is as it stands there: a recording's name with no folder or ending."""
+    if os.path.isfile(path) and not Path(path).stat().st_size:  # Nobody speaks.
+        return []
     segments = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if (fields := line.split())[:1] != ["SPEAKER"]:

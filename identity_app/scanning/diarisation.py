@@ -95,11 +95,8 @@ def _in_section(windows: Windows, count: int | None) -> Diarisation:
         return hmm.merged(hmm.start(count), lambda speaker: ward(vectors, speaker, weights), count)
 
     def least_distance(speaker: np.ndarray) -> float:
-        return (
-            distances(tallies(speaker))[np.triu_indices(speaker.max() + 1, 1)].min()
-            if speaker.any()
-            else SURELY_ONE
-        )
+        pairs = np.triu_indices(speaker.max() + 1, 1)
+        return distances(tallies(speaker))[pairs].min() if speaker.any() else SURELY_ONE
 
     if count:
         speaker = split(hmm, min(count, most))

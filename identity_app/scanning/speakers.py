@@ -16,6 +16,7 @@ from identity_app.scanning.diarisation import Diarisation, apart, diarised, dist
 from identity_app.scanning.windows import STEP, Windows, windows_in
 from identity_app.voice.quality import advice
 from identity_app.voice.spectrum import SAMPLE_RATE
+from identity_app.voice.speech import HOP
 
 Members = Callable[[Templates], np.ndarray]
 """Of shape (voices, some enrolled people): whom each voice would be named as, if anyone."""
@@ -118,7 +119,8 @@ def _inside(speech: np.ndarray, spans: Sequence[Span], offset: int) -> np.ndarra
     bounds = (np.reshape(joined(sorted(spans), 0), (-1, 2)) * SAMPLE_RATE).astype(int)
     bounds = bounds - offset + (STEP, -STEP)
     starts, ends = np.maximum(speech[:, :1], bounds[:, 0]), np.minimum(speech[:, 1:], bounds[:, 1])
-    return np.c_[starts[starts < ends], ends[starts < ends]]
+    kept = ends - starts >= HOP  # A sliver has no frame to describe.
+    return np.c_[starts[kept], ends[kept]]
 
 
 def _without_scraps(found: Diarisation, seconds: np.ndarray) -> Diarisation:

@@ -33,6 +33,11 @@ def test_rttm_keeps_names_and_files_apart(tmp_path):
     ]
 
 
+def test_an_empty_rttm_says_that_nobody_speaks(tmp_path):
+    write_rttm(tmp_path / "quiet.rttm", [])
+    assert read_rttm(tmp_path / "quiet.rttm") == []
+
+
 @pytest.mark.parametrize("line", ["talk 1 0.5", "talk 1 x 1 <NA> <NA> a", "talk 1 0 nan <NA> <NA> a"])
 def test_a_bad_line_of_rttm_is_named(tmp_path, line):
     (tmp_path / "bad.rttm").write_text(f";; a comment\nSPEAKER {line}\n")

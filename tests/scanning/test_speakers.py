@@ -132,7 +132,7 @@ def test_a_mixed_lane_gives_only_its_main_voice(identity, tmp_path):
     path = saved(tmp_path / "talk.wav", talk(AMBER, SLATE, CORAL, CORAL, AMBER, seconds=4))
     voice = identity.voice_in(path, [(4, 16)])
     assert starts([voice]) == [[8]] and identity.answer(voice).name == CORAL
-    for spans in ([], [(1, 1.9)], [(30, 40)]):
+    for spans in ([], [(1, 1.9)], [(1, 1.601)], [(30, 40)]):
         with pytest.raises(UserError, match="too little speech"):
             identity.voice_in(path, spans)
 
