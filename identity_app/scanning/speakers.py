@@ -187,15 +187,14 @@ def _voice(
     own = np.concatenate(
         [speech[each] for each in _sampled(speaker, found, recording, list(speech)).tolist()]
     )
-    spans = _turns(found.speaker == speaker, recording)
+    spans = _turns(speaker, found, recording)
     return Detection("voice", (as_speech_sample(own),), None, spans, tuple(advice(recording.loudest, own)))
 
 
-def _turns(own: np.ndarray, recording: _Recording) -> tuple[Span, ...]:
-    """A turn goes on through a short pause, unless someone else speaks in it on the same channel."""
-    windows = np.flatnonzero(own)
-    runs = np.split(
-        windows, np.flatnonzero((np.diff(windows) > 1) | (np.diff(recording.channel[windows]) != 0)) + 1
-    )
-    turns = (joined(map(tuple, (recording.steps[run] / SAMPLE_RATE).tolist()), TURN_PAUSE) for run in runs)
-    return joined(sorted(span for each in turns for span in each), STEP / SAMPLE_RATE)
+def _turns(speaker: int, found: Diarisation, recording: _Recording) -> tuple[Span, ...]:
+    """A short pause belongs to the turns on either side: soft speech hides in it."""
+    starts, ends = recording.steps.T / SAMPLE_RATE
+    gaps = starts[1:] - ends[:-1]
+    bridged = (np.diff(recording.channel) == 0) & (gaps < TURN_PAUSE)
+    starts[1:][bridged] = ends[:-1][bridged] = (ends[:-1] + gaps / 2)[bridged]
+    return joined(sorted(np.c_[starts, ends][found.speaker == speaker].tolist()), STEP / SAMPLE_RATE)

@@ -164,8 +164,7 @@ class _Follower:
             return None
         if (change := self._diarised_change(speech, places)) is not None:
             return change
-        refuted = self._naming.person is not None and self._is_refuted(speech, places)
-        return len(speech) - AFTER_CHANGE - windows.STEP if refuted else None
+        return len(speech) - AFTER_CHANGE - windows.STEP if self._is_refuted(speech, places) else None
 
     def _diarised_change(self, speech: np.ndarray, places: np.ndarray) -> int | None:
         """By the rule that tells a file's speakers apart."""
@@ -188,7 +187,7 @@ class _Follower:
         return change if apart(found.tallies[found.speaker[[others[-1], -1]]], same)[0, 1] > 0 else None
 
     def _is_refuted(self, speech: np.ndarray, places: np.ndarray) -> bool:
-        """A name goes as soon as the evidence turns against it, which may be before a change is plain."""
+        """Whether the latest speech is another member's, or speaks against the name. That may show sooner."""
         if not (earlier := self._until(places[-AFTER_CHANGE - STEP])):
             return False
         latest = self._template(speech[-LATEST:])
@@ -196,6 +195,8 @@ class _Follower:
         support, best = self._naming.support(scores), scores.llr.max(initial=-np.inf)
         if best >= scores.threshold:
             return bool(support < best and (self._naming.scores(earlier).llr_of(scores.best) or 0) < 0)
+        if self._naming.person is None:
+            return False
         earlier = self._until(places[-LATEST]) or earlier
         return self._recogniser.llr(earlier, latest).item() + support < 0
 
