@@ -147,7 +147,7 @@ def _people(
 
     def between(groups: np.ndarray) -> np.ndarray:
         templates = recogniser.templates(embeddings, groups)
-        distance = apart(pool(found.tallies, groups), recogniser.llr(templates, templates))
+        distance = apart(pool(found.tallies, groups), recogniser.llr(templates, templates), recogniser)
         return np.where(
             _disjoint(pool(on_channels, groups)) | _disjoint(pool(as_members, groups)), 1, distance
         )

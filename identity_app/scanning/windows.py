@@ -9,7 +9,8 @@ from identity_app.models.recogniser import Recogniser
 from identity_app.plda.evidence import WEIGHT, Scorer, unit_length
 from identity_app.rows import Rows
 from identity_app.voice import ivector_windows
-from identity_app.voice.front_ends import IVectorFrontEnd
+from identity_app.voice.campplus import CamPlusPlusFrontEnd
+from identity_app.voice.front_ends import IVectorFrontEnd, SupervectorFrontEnd
 from identity_app.voice.spectrum import SAMPLE_RATE
 
 STEP = int(0.3 * SAMPLE_RATE)
@@ -37,10 +38,14 @@ def windows_in(sound: np.ndarray, speech: np.ndarray, recogniser: Recogniser, of
     return Windows(steps + offset, np.minimum(np.diff(bounds)[:, 0] / (STEPS * STEP), 1), vectors)
 
 
+def is_network(recogniser: Recogniser) -> bool:
+    return not isinstance(recogniser.front_end, IVectorFrontEnd | SupervectorFrontEnd)
+
+
 def window_vectors(speech: np.ndarray, bounds: np.ndarray, recogniser: Recogniser) -> np.ndarray:
     """Unit vectors whose directions tell speakers apart, for (windows, 2) start and end samples."""
     front_end, back_end = recogniser.front_end, recogniser.back_end
-    if hasattr(front_end, "embed_windows"):  # A network is trained for the cosine.
+    if isinstance(front_end, CamPlusPlusFrontEnd):  # It is trained for the cosine.
         return front_end.embed_windows(speech, bounds)
     if isinstance(front_end, IVectorFrontEnd):
         vectors = ivector_windows.embed_windows(front_end, speech, bounds)

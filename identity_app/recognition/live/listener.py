@@ -184,7 +184,8 @@ class _Follower:
         if not (earlier := self._until(places[change])):
             return None
         same = self._recogniser.llr(earlier, self._template(speech[change:]))
-        return change if apart(found.tallies[found.speaker[[others[-1], -1]]], same)[0, 1] > 0 else None
+        both = found.tallies[found.speaker[[others[-1], -1]]]
+        return change if apart(both, same, self._recogniser)[0, 1] > 0 else None
 
     def _is_refuted(self, speech: np.ndarray, places: np.ndarray) -> bool:
         """Whether the latest speech is another member's, or speaks against the name. That may show sooner."""
