@@ -28,24 +28,32 @@ def recalibrated(
 ) -> Recogniser:
     """With the slope that held-out pairs ask for, and the offset at which the promise is kept."""
     people = int((np.bincount(person) > 1).sum())
-    slope = _slope(models, person, session) if people >= FEWEST_TO_LOOSEN else 1.0
+    # Never flatter: regression suits the middle of the scores, and a name is decided in their tail.
+    slope = float(np.clip(linear_calibration(*_pairs(models, person, session))[0], 1, STEEPEST))
+    slope = slope if people >= FEWEST_TO_LOOSEN else 1.0
     rate, offset = USUAL_STRICTNESS / 100 * people / (people + DOUBTED), 0.0
     for _ in range(ROUNDS):
         moved = [replace(each, recogniser=_rescaled(each.recogniser, slope, offset)) for each in models]
         excesses = zip(*(_excesses(each, person) for each in moved), strict=True)
         offset -= max(tail_quantile(np.concatenate(each), rate) for each in excesses)
         offset = offset if people >= FEWEST_TO_LOOSEN else min(offset, 0)
-    return _rescaled(recogniser, slope, offset)
+    # So few people may hold no look-alikes. So it is loosened no further than a usual member's pair needs.
+    moved = [replace(each, recogniser=_rescaled(each.recogniser, slope, offset)) for each in models]
+    scores, same = _pairs(moved, person, session)
+    spare = float(np.median(scores[same])) - recogniser.threshold(USUAL_STRICTNESS) if same.any() else 0
+    return _rescaled(recogniser, slope, offset - float(np.clip(spare, 0, max(offset, 0))))
 
 
-def _slope(models: Sequence[HeldOutModel], person: np.ndarray, session: np.ndarray) -> float:
-    """Never flatter: regression suits the middle of the scores, and a name is decided in their tail."""
+def _pairs(
+    models: Sequence[HeldOutModel], person: np.ndarray, session: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The LLRs among unseen people across sessions, and whether each is of one person."""
     scores, same = [], []
     for model in models:
         unseen, apart = model.recogniser.templates(model.embeddings[model.held]), _differ(session[model.held])
         scores.append(model.recogniser.llr(unseen, unseen)[apart])
         same.append(~_differ(person[model.held])[apart])
-    return float(np.clip(linear_calibration(np.concatenate(scores), np.concatenate(same))[0], 1, STEEPEST))
+    return np.concatenate(scores), np.concatenate(same)
 
 
 def _excesses(model: HeldOutModel, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
