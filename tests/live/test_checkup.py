@@ -8,7 +8,7 @@ from identity_app.recognition.live.conditions import of_sound
 from identity_app.voice.bands import narrowed
 from identity_app.voice.speech import speech_only
 from tests import needs
-from tests.live.scenes import filmed, hush, photo_of, speech_of, wall
+from tests.live.scenes import filmed, hush, masked, photo_of, speech_of, wall
 
 
 def in_a_hall(sound):
@@ -37,6 +37,7 @@ def test_each_fault_of_sound_is_told_from_the_others(spoil, faults):
         (lambda: [wall()] * 4, "turn your face"),
         (lambda: [frame // 3 for frame in filmed(photo_of("Coral"), 4)], "Add light"),
         (lambda: list(filmed(photo_of("Coral"), 4, size=(160, 120))), "Sit closer"),
+        (lambda: list(masked(filmed(photo_of("Amber"), 4))), "partly hidden"),
         (lambda: list(filmed(photo_of(None), 4)), "Enrol yourself"),
     ],
 )

@@ -4,12 +4,13 @@ from PySide6.QtWidgets import QPushButton
 from identity_app.errors import UserError
 from identity_app.gui.guided import checkup
 from identity_app.gui.guided.dialog import GuidedEnrolment
+from identity_app.gui.guided.voice_step import VoiceStep
 from identity_app.gui.views.player import Player
 from identity_app.media.recordings import read_sound
 from identity_app.recognition.live import face_guide
 from identity_app.voice.bands import narrowed
 from tests import needs
-from tests.live.scenes import filmed, photo_of, speech_of
+from tests.live.scenes import filmed, masked, photo_of, speech_of
 
 
 def can_enrol(user):
@@ -79,6 +80,20 @@ def test_with_no_camera_it_starts_at_the_voice_and_plays_that_back(user, window,
     user.clicks("Enrol")
     user.sees("Enrolled Teal.")
     assert [person[1:] for person in workspace.identity.gallery.people()] == [("Teal", 0, 1)]
+
+
+def test_a_hidden_face_is_told_of_while_it_is_taken_and_afterwards(
+    user, window, workspace, webcam, monkeypatch
+):
+    webcam.films(masked(filmed(photo_of("Amber"), 10)))
+    GuidedEnrolment(workspace, window).open()
+    user.sees("partly hidden")
+    monkeypatch.setattr(face_guide, "PATIENCE_SECONDS", 0)
+    user.clicks("Next")
+    if user.visible(VoiceStep):
+        user.clicks("Skip")
+    user.sees("Who is this?")
+    user.sees("partly hidden")
 
 
 def test_skipping_both_or_cancelling_stores_nothing(user, window, workspace, webcam):
