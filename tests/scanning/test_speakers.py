@@ -49,7 +49,7 @@ def starts(found):
 
 def test_quick_turns_are_placed_and_each_person_is_one_entry(identity):
     answers = identity.identify(talk(AMBER, SLATE, AMBER, SLATE, AMBER, SLATE, seconds=2))
-    assert [each.name for each in answers] == [AMBER, SLATE]
+    assert [each.candidates[0].name for each in answers] == [AMBER, SLATE]
     assert starts(each.appearance for each in answers) == [[0, 4, 8], [2, 6, 10]]
 
 
