@@ -32,7 +32,8 @@ def train(
         bool, typer.Option("--overwrite", help="Replace your own model of that name, or in that file.")
     ] = False,
     front_end: Annotated[
-        str | None, typer.Option(help="descriptor, pixels or sface; ivector, supervector, campplus or FILE.onnx.")
+        str | None,
+        typer.Option(help="descriptor, pixels or sface; ivector, supervector, campplus or FILE.onnx."),
     ] = None,
     back_end: Annotated[
         str | None, typer.Option(help="Any that `compare` offers. [default: what suits the front-end]")

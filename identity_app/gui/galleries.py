@@ -1,5 +1,6 @@
 """Creating, opening, exporting and importing galleries, and opening the demo's."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -24,9 +25,9 @@ KINDS = "Galleries (*.db);;All files (*)"
 
 
 class Galleries(QObject):
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+    def __init__(self, workspace: Workspace, window: QWidget, if_sure: Callable[[Callable], None]) -> None:
         super().__init__(window)
-        self._workspace, self._window = workspace, window
+        self._workspace, self._window, self._if_sure = workspace, window, if_sure
         self.strip = ProgressStrip()
         self._demo = ExitStack()
         self._before_demo: Path | None = None
@@ -76,9 +77,11 @@ class Galleries(QObject):
         self.strip.follow(task, "Importing")
 
     def start_demo(self) -> None:
+        if not (self._workspace.demo or self.strip.task):
+            self._if_sure(self._prepare_demo)
+
+    def _prepare_demo(self) -> None:
         workspace = self._workspace
-        if workspace.demo or self.strip.task:
-            return
 
         def enrol(progress: Progress) -> "Demo":
             from identity_app.recognition.demo import demo_gallery
@@ -102,8 +105,11 @@ class Galleries(QObject):
         self._demo.close()
 
     def _open(self, path: Path | None) -> None:
-        self._workspace.open_gallery(path)
-        self._workspace.go_to("People")
+        def switch() -> None:
+            self._workspace.open_gallery(path)
+            self._workspace.go_to("People")
+
+        self._if_sure(switch)
 
     def _switched(self) -> None:
         if not self._workspace.demo:

@@ -30,7 +30,7 @@ def run(gallery: Path | None = None, *, demo: bool = False) -> None:
     app.setApplicationName("Identity")
     window = open_window(gallery, demo)
     for stop in STOP_SIGNALS:
-        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close_unasked))
     app.exec()
 
 

@@ -1,6 +1,6 @@
 """The main window: a sidebar, and the page that it points to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
@@ -30,8 +30,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._on_air = OnAirSign(self)
         self._on_air.show("")
-        self.workspace, self.galleries = workspace, Galleries(workspace, self)
-        self.current = ""
+        self.workspace, self.galleries = workspace, Galleries(workspace, self, self.if_sure)
+        self.current, self._asks = "", True
         self._pages: dict[str, QWidget] = {}
         self.sidebar, self._stack = Sidebar(workspace, add_menus(self)), QStackedWidget()
         self._loading = Page("Identity")
@@ -95,7 +95,22 @@ class MainWindow(QMainWindow):
         else:
             self.go_to("Identify").paste()  # type: ignore[attr-defined]
 
+    def if_sure(self, then: Callable[[], object]) -> None:
+        """Before quitting or leaving the gallery, which would discard corrections on the Identify page."""
+        if page := self._pages.get("Identify"):
+            page.if_sure(then)  # type: ignore[attr-defined]
+        else:
+            then()
+
+    def close_unasked(self) -> None:
+        self._asks = False
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._asks and getattr(self._pages.get("Identify"), "unexported", False):
+            event.ignore()
+            self.if_sure(self.close_unasked)
+            return
         self.workspace.preferences.setValue("geometry", self.saveGeometry())
         self.workspace.preferences.setValue("page", self.current)
         self._close_dialogs()

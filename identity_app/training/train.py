@@ -228,7 +228,10 @@ def _fit_band(
         others = ~people[data.views.sample]
         seen = _split_by(data, band, others) if band and band.setting else data
         space = everyone if seen is data else _projected(seen, band, labels, recipe)
-        rows, chosen = kept & others, people[seen.scenes.sample] & (through_devices | (seen.scenes.device == 0))
+        rows, chosen = (
+            kept & others,
+            people[seen.scenes.sample] & (through_devices | (seen.scenes.device == 0)),
+        )
         recogniser, scenes = trained_on(rows, space), seen.scenes[chosen]
         unseen = HeldOut(
             space.scenes[chosen],

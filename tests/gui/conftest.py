@@ -28,7 +28,7 @@ def window(workspace, qapp):
     made = MainWindow(workspace)
     made.show()
     yield made
-    made.close()
+    made.close_unasked()
     made.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

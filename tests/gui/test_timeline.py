@@ -78,6 +78,10 @@ def test_corrections_by_keyboard_are_exported_and_enrol_nobody(user, enrolled, t
     press(user, "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z")
     user.clicks("Clear")
     user.clicks("Keep them")
+    for leave in (user.window.galleries.open_default, user.window.close):
+        leave()
+        user.clicks("Keep them")
+    assert user.window.isVisible()
     for suffix, entry in {"rttm": "Turns (RTTM)…", "vtt": "Subtitles (VTT)…"}.items():
         user.will_choose(tmp_path / f"talk.{suffix}")
         user.chooses(entry)

@@ -4,7 +4,15 @@ from contextlib import closing
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLabel, QLineEdit, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QSlider,
+)
 
 from identity_app.gui import launch, tasks, theme
 from identity_app.recognition import Identity
@@ -112,10 +120,11 @@ def test_every_control_has_a_name_and_all_text_is_plain(user, enrolled, window):
     user.find("Enrol…")
     for title in ("People", "Live", "Verify", "Library", "Compare", "Train", "Explore", "Settings"):
         user.opens(title)
-    for kind in (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider):
+    for kind in (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider):
         for each in window.centralWidget().findChildren(kind):
             part_of_another = (
-                isinstance(each.parent(), QLineEdit | QAbstractItemView) or each.window() is not window
+                isinstance(each.parent(), QLineEdit | QAbstractItemView | QAbstractSpinBox)
+                or each.window() is not window
             )
             assert each.accessibleName() or part_of_another, each
     texts = [each for each in window.centralWidget().findChildren(QLabel) if each.text()]

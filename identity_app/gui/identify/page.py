@@ -75,7 +75,7 @@ class IdentifyPage(Page):
     def take(self, paths: list[Path], beside: Sequence[FileFindings] = ()) -> None:
         if paths != [probe.path for probe in self.probes.selected()]:
             self.probes.clearSelection()
-        self._if_sure(lambda: self._find(lambda: dict.fromkeys(expand(paths)), beside))
+        self.if_sure(lambda: self._find(lambda: dict.fromkeys(expand(paths)), beside))
 
     def paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
@@ -92,7 +92,7 @@ class IdentifyPage(Page):
             return [pasted]
 
         self.probes.clearSelection()
-        self._if_sure(lambda: self._find(convert))
+        self.if_sure(lambda: self._find(convert))
 
     def choose(self) -> None:
         if files := choose_files(self, "Choose photos, recordings or videos"):
@@ -119,7 +119,7 @@ class IdentifyPage(Page):
         export.setMenu(ExportMenu(self._workspace, self, self._on_show))
         self._again = holding(
             row(
-                button("Clear", lambda: self._if_sure(self._clear), role="quiet"),
+                button("Clear", lambda: self.if_sure(self._clear), role="quiet"),
                 export,
                 button("Files…", self.choose, icon="folder-open", name="Choose files…"),
                 button("Folder…", self.choose_folder, icon="folder-search", name="Choose a folder…"),
@@ -148,10 +148,15 @@ class IdentifyPage(Page):
         if file := choose_file(self, "Choose another sample of the same person"):
             self.take([file], self._files)
 
-    def _if_sure(self, then: Callable[[], None]) -> None:
+    @property
+    def unexported(self) -> bool:
+        return any(each.corrections and each.corrections.unexported for each in self._files)
+
+    def if_sure(self, then: Callable[[], object]) -> None:
         """Corrections live only on this page."""
-        if not any(each.corrections and each.corrections.unexported for each in self._files):
-            return then()
+        if not self.unexported:
+            then()
+            return
         text = "They have not been exported, and are kept nowhere else."
         dialog = Dialog(
             self.window(), "Discard your corrections?", text, accept="Discard", reject="Keep them"
