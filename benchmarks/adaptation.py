@@ -25,8 +25,9 @@ from identity_app.progress import silent
 from identity_app.recognition.gallery_index import GalleryIndex
 from identity_app.recognition.settings import Settings
 from identity_app.training.adapting import adapt
+from identity_app.training.fitting import FEWEST_PEOPLE
 from identity_app.training.margin import UNMEASURED, HeldOutModel, with_margin
-from identity_app.training.train import FEWEST_PEOPLE, FEWEST_TO_SPARE, train
+from identity_app.training.train import FEWEST_TO_SPARE, train
 from identity_app.voice.augmentation import degrade
 from identity_app.voice.spectrum import SAMPLE_RATE
 

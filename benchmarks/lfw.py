@@ -10,7 +10,8 @@ from identity_app.models.registry import FRONT_ENDS
 from identity_app.models.samples import measures
 from identity_app.progress import silent
 from identity_app.training.dataset import Dataset
-from identity_app.training.train import embed, fit
+from identity_app.training.fitting import fit
+from identity_app.training.train import embed
 from identity_app.training.views import embed_views
 
 

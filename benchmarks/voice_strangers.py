@@ -169,7 +169,7 @@ def measure(model, data, chosen):
 
 
 def leave_out(data, chosen):
-    from identity_app.training.train import fit
+    from identity_app.training.fitting import fit
     from identity_app.voice.channels import effects_of
 
     corpus, training = embedded_for_training(data)
