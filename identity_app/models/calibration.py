@@ -16,9 +16,10 @@ RAREST_HEEDED = 0.01  # so that one pair of twins does not make a whole gallery 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """llr = scale · score + offset − discount · the cosine of the two settings.
+    """llr = scale · score + offset + (gain · score − discount) · the cosine of the two settings.
 
-    Each side adds to the scale and the offset, linearly in its conditions.
+    Each side adds to the scale and the offset, linearly in its conditions. A shared setting raises the score,
+    and leaves less room above it, so what lies above counts for more.
     """
 
     centre: np.ndarray
@@ -26,6 +27,7 @@ class Curve:
     weights: np.ndarray  # (terms, 2): for scale and for offset
     knee: float  # Now and then a person is unlike themselves, so LLRs below this are overstated.
     discount: float = 0.0
+    gain: float = 0.0
 
     def against(self, enrolled: Templates) -> Callable[[np.ndarray, Templates], np.ndarray]:
         """What calibrates the scores (enrolled, probes) of any probes."""
@@ -34,7 +36,9 @@ class Curve:
         def calibrate(scores: np.ndarray, probes: Templates) -> np.ndarray:
             probe_scale, probe_offset = self._shares(probes)
             llr = (scale + probe_scale) * scores + (offset + probe_offset)
-            return bent(llr - self.discount * sharing(enrolled, probes) if self.discount else llr, self.knee)
+            if self.discount:
+                llr += (self.gain * scores - self.discount) * sharing(enrolled, probes)
+            return bent(llr, self.knee)
 
         return calibrate
 

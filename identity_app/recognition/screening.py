@@ -19,9 +19,8 @@ from identity_app.scanning.grouping import group
 # The user's word counts for much, so it is overruled only on clear evidence.
 CLEARLY_NAMED = 0.1  # as a strictness: the strangers in a hundred who would be held back as a member
 CLEARLY_DIFFERENT = -float(np.log(20))
-MISFIT_GAP = (
-    4.0  # A sample is also pointed out if its LLR is negative, and this far below the person's usual.
-)
+LIKELY = 1.0  # as an LLR. Lower, strangers are linked; higher, a life in photos falls apart (FG-NET).
+MISFIT_GAP = 4.0  # A sample is pointed out if its LLR is negative, and this far below the person's usual.
 PROBES_AT_ONCE = 256  # It bounds the memory for their scores against a large gallery.
 
 Entry = tuple[Enrolment, Pending]
@@ -95,6 +94,8 @@ class Screen:
             main = int(fits.argmax() if fits.max() > 0 else sizes.argmax())
             against_main = self.recogniser.comparing(groups[[main]])(groups).in_one_place[0]
             others = (against_main < CLEARLY_DIFFERENT) & (fits <= 0)
+            if others.any():
+                others &= np.bincount(person[owners], self._linked(embeddings, person[owners] == main)) == 0
             meant = fits[main] > 0 or sizes[main] > sizes[others].sum()
             for (enrolment, each), odd in zip(entries, others[person], strict=True):
                 if odd or (others.any() and not meant):
@@ -125,6 +126,16 @@ class Screen:
             llr[part == each] = self.recogniser.llr(rest, self.recogniser.templates(own))[0]
         # The better the rest agree, the less it takes to stand out.
         return samples[llr < np.clip(np.median(llr) - MISFIT_GAP, CLEARLY_DIFFERENT, 0)].tolist()
+
+    def _linked(self, embeddings: Embeddings, start: np.ndarray) -> np.ndarray:
+        """The samples that a chain of likely pairs joins to those of `start`, as the years join a life."""
+        each, reached, newest = self.recogniser.templates(embeddings), start.copy(), start
+        while newest.any() and not reached.all():
+            against, newest = self.recogniser.against(each[newest]), np.zeros_like(reached)
+            for rows in map(list, batched(np.flatnonzero(~reached).tolist(), PROBES_AT_ONCE)):
+                newest[rows] = against(each[rows]).max(0) > LIKELY
+            reached |= newest
+        return reached
 
     def _by_person(self, enrolments: Sequence[Enrolment]) -> list[tuple[str, list[Entry]]]:
         entries = [

@@ -16,7 +16,7 @@ KNEES = range(-20, -3)  # A higher one would hide that a face and a voice disagr
 WORTHWHILE = 0.01  # A higher knee weakens real evidence too, so it must save this share of the cost.
 REAL_SHARE = 0.8  # of the weight, for templates that meet their own person from another session
 RAREST_SEEN = 20  # strangers above the highest threshold that is measured
-ONE_ROOM_RISE = 0.45  # nats: actors who say the same words in one studio are more alike than any simulation
+ONE_ROOM_RISE = 0.6  # nats: actors who say the same words in one studio are more alike than any simulation
 ONE_ROOM_THINNING = 0.5  # nats in which those strangers become rarer by a factor e, past 1%
 
 
@@ -92,14 +92,15 @@ def _fit_curve(trials: Observations) -> tuple[Curve, np.ndarray]:
     sides = terms(trials.enrolled, centre, deviation) + terms(trials.probes, centre, deviation)
     unit = float(trials.scores.std())
     unit_sharing = float(trials.sharing.std()) or 1
-    columns = [sides * (trials.scores[:, None] / unit), sides, trials.sharing[:, None] / unit_sharing]
-    features = np.hstack(columns, dtype=float)
+    scores, sharing = trials.scores[:, None] / unit, trials.sharing[:, None] / unit_sharing
+    features = np.hstack([sides * scores, sides, -sharing, sharing * scores], dtype=float)
     fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     [coefficients] = fitted.fit(features, trials.same, trials.weight).coef_
-    weights = (coefficients[:-1].reshape(2, -1).T / (unit, 1)).astype(np.float32)
+    weights = (coefficients[:-2].reshape(2, -1).T / (unit, 1)).astype(np.float32)
     llr = fitted.decision_function(features)
     knee = _best_knee(llr, trials)
-    return Curve(centre, deviation, weights, knee, -coefficients[-1] / unit_sharing), bent(llr, knee)
+    discount, gain = (coefficients[-2:] / (unit_sharing, unit_sharing * unit)).tolist()
+    return Curve(centre, deviation, weights, knee, discount, gain), bent(llr, knee)
 
 
 def _best_knee(llr: np.ndarray, trials: Observations) -> float:

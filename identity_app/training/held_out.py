@@ -13,6 +13,7 @@ from identity_app.training.trials import Trials
 MOST_ENROLLED = 5  # as users enrol
 # For each template, so that people with many samples do not outweigh the rest.
 TARGETS_EACH, STRANGERS_EACH = 8, 24
+SAME_SITTING_EACH = 4  # People are also met where they enrolled, and a shared setting must not hide them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,7 @@ def _opponents(enrolled: np.ndarray, own: np.ndarray, held: HeldOut, rng: np.ran
 
     return np.r_[
         some(others[same_device[others] & elsewhere], TARGETS_EACH),
+        some(others[same_device[others] & ~elsewhere], 0 if held.setting is None else SAME_SITTING_EACH),
         some(others[~same_device[others]], TARGETS_EACH),
         some(np.flatnonzero(strangers & same_device), STRANGERS_EACH),
         some(np.flatnonzero(strangers & ~same_device), STRANGERS_EACH // 3),

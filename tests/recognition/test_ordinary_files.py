@@ -223,7 +223,7 @@ def test_a_folder_as_other_systems_leave_it(tmp_path):
             (tmp_path / "in" / name / clutter).write_bytes(b"\0\5\x16\7")
     (tmp_path / "in" / "nobody").mkdir()
     identity = Identity()
-    assert not any(each.problem for each in identity.enroll_folder(tmp_path / "in"))
+    assert not any(each.problem for each in identity.enroll_folder(tmp_path / "in", insist=True))
     assert {person.name: person.faces for person in identity.gallery.people()} == {
         "Zoë": 2,
         "李 明": 1,
