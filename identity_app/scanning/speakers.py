@@ -192,9 +192,9 @@ def _voice(
 
 
 def _turns(speaker: int, found: Diarisation, recording: _Recording) -> tuple[Span, ...]:
-    """A short pause belongs to the turns on either side: soft speech hides in it."""
+    """A turn goes on through a short pause, unless someone else speaks in it on the same channel."""
     starts, ends = recording.steps.T / SAMPLE_RATE
     gaps = starts[1:] - ends[:-1]
-    bridged = (np.diff(recording.channel) == 0) & (gaps < TURN_PAUSE)
+    bridged = (np.diff(recording.channel) == 0) & (np.diff(found.speaker) == 0) & (gaps < TURN_PAUSE)
     starts[1:][bridged] = ends[:-1][bridged] = (ends[:-1] + gaps / 2)[bridged]
     return joined(sorted(np.c_[starts, ends][found.speaker == speaker].tolist()), STEP / SAMPLE_RATE)
