@@ -36,7 +36,7 @@ def test_gallery_commands(tmp_path, home):
     run("gallery", "rename", "A", "C", "--gallery", first)
     run("gallery", "export", second, "--gallery", first)
     run("gallery", "export", second, "--gallery", first, status=2)
-    assert not home.exists()
+    assert not list(home.rglob("*.db"))
     run("gallery", "import", second)
     assert lines("gallery", "list") == [{"name": "C", "faces": 2, "voices": 0}]
     assert "Nobody in the gallery" in run("gallery", "remove", "C", "D", status=1).stderr
@@ -59,7 +59,7 @@ def test_models():
     assert in_use() == {"descriptor", "ivector"}
     run("models", "use", "nonsense", status=1)
     run("models", "download", "--from", real_data("models"))
-    assert in_use() == {"sface", "ivector"}
+    assert in_use() == {"sface", "campplus"}
     run("models", "strictness", "0.1")
     assert "0.1 in a hundred" in run("models", "strictness").stdout
 

@@ -86,7 +86,7 @@ def test_a_kill_at_any_moment_loses_nothing_and_leaves_no_half_person(gallery, t
             *(line.split("|")[1] for line in confirmed if line.startswith(str(path))),
         } <= people.keys()
         assert job != "import" or len(people) in (1, 3)
-        assert Identity(path).identify(photos(SLATE)[0])[0].name == SLATE
+        assert Identity(path).identify(photos(SLATE)[0])[0].candidates[0].name == SLATE
 
 
 def test_a_full_disk_changes_nothing(gallery):
@@ -121,7 +121,7 @@ def test_a_read_only_gallery_still_answers(gallery):
     gallery.path.parent.chmod(0o700)
     assert (refused.returncode, answered.returncode) == (1, 0)
     assert "read-only" in refused.stderr
-    assert f": {SLATE} (" in answered.stdout
+    assert f" {SLATE}" in answered.stdout.partition(".jpg:")[2]
 
 
 def test_programs_that_start_at_once_on_a_new_gallery_all_succeed():
