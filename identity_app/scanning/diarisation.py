@@ -33,23 +33,23 @@ SIZE, NOISE = -2, -1  # Where these stand in a tally, after the vector. All thre
 
 
 @dataclass(frozen=True, eq=False)
-class Diarisation:
+class Partition:
     """It errs towards too many speakers, so that what else is known of them can settle the rest."""
 
     speaker: np.ndarray  # of each window
     nearest: np.ndarray  # the speaker whom each window is most like on its own
     tallies: np.ndarray  # of each speaker, for `distances`
 
-    def merged(self, groups: np.ndarray) -> "Diarisation":
-        return Diarisation(groups[self.speaker], groups[self.nearest], pool(self.tallies, groups))
+    def merged(self, groups: np.ndarray) -> "Partition":
+        return Partition(groups[self.speaker], groups[self.nearest], pool(self.tallies, groups))
 
 
-def diarised(sections: Iterable[Windows], count: int | None = None) -> Diarisation:
+def diarised(sections: Iterable[Windows], count: int | None = None) -> Partition:
     """Of each section only its speakers' tallies are kept, so memory does not grow with the length."""
-    whole = Diarisation(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 0)))
+    whole = Partition(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 0)))
     for section in sections:
         new, before = _in_section(section, count), len(whole.tallies)
-        whole = Diarisation(
+        whole = Partition(
             np.r_[whole.speaker, new.speaker + before],
             np.r_[whole.nearest, new.nearest + before],
             np.r_[whole.tallies, new.tallies] if before else new.tallies,
@@ -75,7 +75,7 @@ def apart(tallies: np.ndarray, llr: np.ndarray, recogniser: Recogniser) -> np.nd
     return distances(tallies) - 1 - (NETWORK_OPINION if is_network(recogniser) else SECOND_OPINION) * llr
 
 
-def _in_section(windows: Windows, count: int | None) -> Diarisation:
+def _in_section(windows: Windows, count: int | None) -> Partition:
     vectors, weights = windows.vectors, windows.weights
     noise = _noise(vectors)
     rows = np.c_[vectors, np.ones(len(vectors)), np.full(len(vectors), noise)] * weights[:, None]
@@ -110,7 +110,7 @@ def _in_section(windows: Windows, count: int | None) -> Diarisation:
     if speaker.any() or not count:
         speaker = max(speaker, split(nimble, min(max(speaker.max() + 1, 2), most)), key=least_distance)
     own = tallies(speaker)
-    return Diarisation(speaker, (vectors @ unit_length(own[:, :SIZE]).T).argmax(axis=1), own)
+    return Partition(speaker, (vectors @ unit_length(own[:, :SIZE]).T).argmax(axis=1), own)
 
 
 def _noise(vectors: np.ndarray) -> float:
@@ -124,7 +124,7 @@ def _noise(vectors: np.ndarray) -> float:
     return max(float(min(far, FAR_OVER_NEAR * near)), USUAL_NOISE / 4)  # A loop of one sound has none.
 
 
-def _linked(found: Diarisation, count: int | None) -> Diarisation:
+def _linked(found: Partition, count: int | None) -> Partition:
     tallies, everyone = found.tallies, np.arange(len(found.tallies))
     if count:
         means, sizes = tallies[:, :SIZE] / tallies[:, [SIZE]], tallies[:, SIZE]

@@ -12,7 +12,7 @@ from identity_app.plda.evidence import pool
 from identity_app.plda.vbx import merge
 from identity_app.scanning.appearance import Detection, Span, embedded, joined
 from identity_app.scanning.channels import MIX, Block, separate, sound_of
-from identity_app.scanning.diarisation import Diarisation, apart, diarised, distances
+from identity_app.scanning.diarisation import Partition, apart, diarised, distances
 from identity_app.scanning.windows import STEP, Windows, windows_in
 from identity_app.voice.quality import advice
 from identity_app.voice.spectrum import SAMPLE_RATE
@@ -123,7 +123,7 @@ def _inside(speech: np.ndarray, spans: Sequence[Span], offset: int) -> np.ndarra
     return np.c_[starts[kept], ends[kept]]
 
 
-def _without_scraps(found: Diarisation, seconds: np.ndarray) -> Diarisation:
+def _without_scraps(found: Partition, seconds: np.ndarray) -> Partition:
     """Whoever has too little speech for a score goes to the nearest."""
 
     def between(groups: np.ndarray) -> np.ndarray:
@@ -134,7 +134,7 @@ def _without_scraps(found: Diarisation, seconds: np.ndarray) -> Diarisation:
 
 
 def _people(
-    found: Diarisation,
+    found: Partition,
     recording: _Recording,
     recogniser: Recogniser,
     embeddings: Embeddings,
@@ -160,14 +160,14 @@ def _disjoint(marks: np.ndarray) -> np.ndarray:
     return np.outer(marks.any(axis=1), marks.any(axis=1)) & (marks @ marks.T == 0)
 
 
-def _wanted(found: Diarisation, recording: _Recording) -> np.ndarray:
+def _wanted(found: Partition, recording: _Recording) -> np.ndarray:
     """The windows whose speech may go into a sample."""
     speakers = range(len(found.tallies))
     return np.concatenate([_sampled(each, found, recording, slice(None)) for each in speakers])
 
 
 def _sampled(
-    speaker: int, found: Diarisation, recording: _Recording, at_hand: slice | list[int]
+    speaker: int, found: Partition, recording: _Recording, at_hand: slice | list[int]
 ) -> np.ndarray:
     """The first windows that are clearly the speaker's: like them on their own, and not at a change."""
     own = np.zeros(len(found.speaker), bool)
@@ -182,7 +182,7 @@ def _sampled(
 
 
 def _voice(
-    speaker: int, found: Diarisation, recording: _Recording, speech: dict[int, np.ndarray]
+    speaker: int, found: Partition, recording: _Recording, speech: dict[int, np.ndarray]
 ) -> Detection:
     own = np.concatenate(
         [speech[each] for each in _sampled(speaker, found, recording, list(speech)).tolist()]
@@ -191,7 +191,7 @@ def _voice(
     return Detection("voice", (as_speech_sample(own),), None, spans, tuple(advice(recording.loudest, own)))
 
 
-def _turns(speaker: int, found: Diarisation, recording: _Recording) -> tuple[Span, ...]:
+def _turns(speaker: int, found: Partition, recording: _Recording) -> tuple[Span, ...]:
     """A turn goes on through a short pause, unless someone else speaks in it on the same channel."""
     starts, ends = recording.steps.T / SAMPLE_RATE
     gaps = starts[1:] - ends[:-1]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit
 
 from identity_app.gallery import NewSample
 from identity_app.gui import workspace as workspace_module
-from identity_app.gui.widgets.picture import Picture
+from identity_app.gui.widgets.picture import PictureView
 from identity_app.recognition import Identity, admission
 from identity_app.recognition import identity as identity_module
 from identity_app.recognition.demo import PEOPLE, PROBES
@@ -84,7 +84,7 @@ def test_in_a_group_photo_the_clicked_face_is_enrolled(user, enrolled, workspace
     user.types("Name", "Newcomer")
     user.clicks("Enrol")
     user.sees("Which one is Newcomer?")
-    picture = user.find("Photo", Picture)
+    picture = user.find("Photo", PictureView)
     user.waits(lambda: len(picture.marks) == 4)
     qtbot.mouseClick(
         picture, Qt.MouseButton.LeftButton, pos=picture.place_of(picture.marks[2]).center().toPoint()

@@ -14,7 +14,7 @@ from identity_app.gui.views.player import Player
 from identity_app.gui.widgets.actions import command, icon_for
 from identity_app.gui.widgets.bands import Block, PersonBand
 from identity_app.gui.widgets.basics import Elided, button, column, holding, label, row, tooltip
-from identity_app.gui.widgets.picture import Mark, Picture
+from identity_app.gui.widgets.picture import Mark, PictureView
 from identity_app.gui.widgets.timeline import Spot, Timeline
 from identity_app.gui.workspace import Workspace
 from identity_app.recognition.moments import box_at
@@ -41,7 +41,7 @@ class Stage(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.picture, self.timeline, self.player = Picture(), Timeline(), Player(workspace, self)
+        self.picture, self.timeline, self.player = PictureView(), Timeline(), Player(workspace, self)
         self._file, self._preview = "", Preview()
         self._chosen: Detection | None = None
         self._solo: tuple[int, Sequence[Span]] | None = None  # the band last played alone, and its spans

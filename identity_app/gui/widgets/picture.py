@@ -57,7 +57,7 @@ def _bright(role: str) -> QColor:
     return QColor(getattr(theme.DARK, role))
 
 
-class Picture(QWidget):
+class PictureView(QWidget):
     clicked = Signal(int)  # the index of a mark
 
     def __init__(self) -> None:
