@@ -3,11 +3,13 @@ import pytest
 from scipy.signal import fftconvolve
 
 from identity_app.media.recordings import RATE, read_sound
+from identity_app.recognition import Identity
 from identity_app.recognition.live.checkup import check_up
 from identity_app.recognition.live.conditions import of_sound
 from identity_app.voice.bands import narrowed
 from identity_app.voice.speech import speech_only
 from tests import needs
+from tests.files import TEAL, photos
 from tests.live.scenes import filmed, hush, masked, photo_of, speech_of, wall
 
 
@@ -38,11 +40,16 @@ def test_each_fault_of_sound_is_told_from_the_others(spoil, faults):
         (lambda: [frame // 3 for frame in filmed(photo_of("Coral"), 4)], "Add light"),
         (lambda: list(filmed(photo_of("Coral"), 4, size=(160, 120))), "Sit closer"),
         (lambda: list(masked(filmed(photo_of("Amber"), 4))), "partly hidden"),
-        (lambda: list(filmed(photo_of(None), 4)), "Enrol yourself"),
     ],
 )
 def test_the_one_thing_to_change_about_a_camera(demo, frames, words):
     assert words in check_up(demo.identity, frames(), None).one_thing(None)
+
+
+def test_someone_whom_the_gallery_lacks_is_told_to_enrol():
+    identity = Identity()
+    identity.enroll(TEAL, *photos(TEAL))
+    assert "Enrol yourself" in check_up(identity, list(filmed(photo_of("Coral"), 4)), None).one_thing(None)
 
 
 def test_every_recogniser_is_asked_about_the_user(demo):
