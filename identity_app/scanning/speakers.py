@@ -166,9 +166,7 @@ def _wanted(found: Partition, recording: _Recording) -> np.ndarray:
     return np.concatenate([_sampled(each, found, recording, slice(None)) for each in speakers])
 
 
-def _sampled(
-    speaker: int, found: Partition, recording: _Recording, at_hand: slice | list[int]
-) -> np.ndarray:
+def _sampled(speaker: int, found: Partition, recording: _Recording, at_hand: slice | list[int]) -> np.ndarray:
     """The first windows that are clearly the speaker's: like them on their own, and not at a change."""
     own = np.zeros(len(found.speaker), bool)
     own[at_hand] = found.speaker[at_hand] == speaker
@@ -181,9 +179,7 @@ def _sampled(
     return chosen[seconds[chosen].cumsum() <= max(most, 2 * LEAST_SECONDS)]
 
 
-def _voice(
-    speaker: int, found: Partition, recording: _Recording, speech: dict[int, np.ndarray]
-) -> Detection:
+def _voice(speaker: int, found: Partition, recording: _Recording, speech: dict[int, np.ndarray]) -> Detection:
     own = np.concatenate(
         [speech[each] for each in _sampled(speaker, found, recording, list(speech)).tolist()]
     )

@@ -171,7 +171,8 @@ def _split_by(data: Embedded, band: Band, views: np.ndarray) -> Embedded:
 
 def _collections(data: Embedded) -> list[np.ndarray]:
     """The samples of each source that has people to calibrate on, and leaves enough others to train on."""
-    repeated = np.bincount(data.person)[data.person] > 1
+    heard = np.isin(np.arange(len(data.person)), data.scenes.sample[data.scenes.device == 0])
+    repeated = heard & (np.bincount(data.person, heard)[data.person] > 1)
     return [
         own
         for own in data.source == np.unique(data.source)[:, None]

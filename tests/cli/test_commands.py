@@ -10,10 +10,10 @@ from tests.needs import real_data
 
 
 def test_enrol_identify_and_verify(tmp_path):
-    run("enroll", "[red]=1+1", *photos(AMBER)[:-1], speeches(AMBER)[0])
+    run("enroll", "[red]=1+1", *photos(SLATE)[:-1], speeches(SLATE)[0])
     assert lines("gallery", "list") == [{"name": "[red]=1+1", "faces": 3, "voices": 1}]
     wall = save_photo(tmp_path / "wall.png", np.zeros((200, 200, 3), np.uint8))
-    files = [photos(AMBER)[-1], speeches(AMBER)[-1], STRANGER_PHOTO, wall, "./missing.jpg"]
+    files = [photos(SLATE)[-1], speeches(SLATE)[-1], STRANGER_PHOTO, wall, "./missing.jpg"]
     face, voice, stranger, nothing, error = answers = lines("identify", *files, status=1)
     assert [each["file"] for each in answers] == list(map(str, files))
     assert [each["status"] for each in answers] == ["known", "known", "unknown", "nothing", "error"]

@@ -119,7 +119,8 @@ def test_comparing_vectors(user, tmp_path):
     page = user.opens("Compare")
     user.will_choose(saved(people(), tmp_path / "x.npz"))
     user.clicks("Choose the test data: vectors")
-    assert compares(user, page).comparison.results[-1].name == "Vectors + Cosine"
+    names = [each.name for each in compares(user, page).comparison.results]
+    assert "PLDA" in names[0] and "Vectors + Cosine" in names
 
 
 def test_comparing_diarisation(user, tmp_path):

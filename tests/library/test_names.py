@@ -133,7 +133,7 @@ def test_naming_labels_all_and_enrols_a_few(library, identity, album):
         (album / f"more-{number}.jpg").write_bytes(
             photo("Cobalt", number % 4 + 1).read_bytes() + bytes(number + 1)
         )
-    for each in speeches(COBALT):
+    for each in speeches("Synthetic Violet"):
         put(album, each.name, each)
     library.scan()
     faces, voices, _ = library.strangers()

@@ -5,7 +5,7 @@ import pytest
 from identity_app.errors import UserError
 from identity_app.media.rttm import read_rttm
 from identity_app.recognition import Lane, export_lanes, lanes_of
-from tests.files import AMBER, STRANGER_PHOTO, STRANGER_SPEECH, face_of, photos, save_media, voice_of
+from tests.files import AMBER, CORAL, STRANGER_PHOTO, STRANGER_SPEECH, face_of, photos, save_media, voice_of
 
 ODD = '=<b>"Zoë" & {Co}'
 LANES = [
@@ -62,11 +62,11 @@ def test_a_batch_goes_in_a_table_with_its_photos_and_problems(identity, tmp_path
 
 def test_a_person_seen_and_heard_has_one_lane(identity, tmp_path):
     film = save_media(
-        tmp_path / "film.mp4", "mp4", sound=voice_of(AMBER), codec="aac", frames=[face_of(AMBER)] * 5
+        tmp_path / "film.mp4", "mp4", sound=voice_of(CORAL), codec="aac", frames=[face_of(CORAL)] * 5
     )
     face, voice = identity.identify(film)
     [lane] = lanes_of([face, voice])
-    assert (lane.label, lane.kind) == (AMBER, "both")
+    assert (lane.label, lane.kind) == (CORAL, "both")
     assert (lane.spans[0][0], lane.spans[-1][1]) == (
         face.appearance.spans[0][0],
         voice.appearance.spans[-1][1],

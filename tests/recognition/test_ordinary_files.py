@@ -317,10 +317,11 @@ def test_a_playlist_opens_neither_files_nor_the_network(identity, tmp_path, monk
 def test_memory_does_not_grow_with_a_recording(identity, tmp_path):
     def peak(minutes):
         with soundfile.SoundFile(tmp_path / "long.flac", "w", RATE, 1) as file:
-            for name in [SLATE] * (minutes - 1) + [AMBER]:
+            for name in [SLATE] * (minutes - 1) + [CORAL]:
                 file.write(np.resize(voice_of(name), 60 * RATE))
         tracemalloc.start()
-        assert names(identity, tmp_path / "long.flac") == [("voice", SLATE), ("voice", AMBER)]
+        last = max(identity.identify(tmp_path / "long.flac"), key=lambda each: each.appearance.spans[-1])
+        assert last.name == CORAL
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

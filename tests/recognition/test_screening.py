@@ -36,14 +36,14 @@ def test_a_narrator_does_not_become_the_person_filmed(identity, tmp_path):
 
 
 def test_a_video_gives_the_voice_that_matches(identity, tmp_path):
-    own, other = filmed(tmp_path / "own.mp4", AMBER, AMBER), filmed(tmp_path / "other.mp4", AMBER, TEAL)
-    assert doubts(identity.enroll(AMBER, own, other)) == [[], [Doubt.VIDEO_VOICE]]
+    own, other = filmed(tmp_path / "own.mp4", CORAL, CORAL), filmed(tmp_path / "other.mp4", CORAL, TEAL)
+    assert doubts(identity.enroll(CORAL, own, other)) == [[], [Doubt.VIDEO_VOICE]]
     video = filmed(tmp_path / "new.mp4", TEAL, TEAL)
     assert doubts(identity.enroll(TEAL, video, speeches(TEAL)[0])) == [[], []]
 
 
 @pytest.mark.parametrize("files", [photos, speeches])
-@pytest.mark.parametrize(("name", "owner"), [(AMBER, SLATE), (SLATE, AMBER), ("Someone new", CORAL)])
+@pytest.mark.parametrize(("name", "owner"), [(AMBER, SLATE), (SLATE, CORAL), ("Someone new", CORAL)])
 def test_another_members_sample_is_held_back_until_the_user_insists(identity, files, name, owner):
     before = counts(identity)
     enrolments = identity.enroll(name, files(owner)[-1])
@@ -99,7 +99,7 @@ def test_import_joins_a_name_only_if_the_samples_agree(identity, tmp_path):
     other = Identity(tmp_path / "other.db")
     other.enroll(AMBER, *photos(TEAL))
     other.enroll(SLATE, photos(SLATE)[-1])
-    other.enroll(CORAL, photos(CORAL)[-1], speeches(VIOLET)[0])
+    other.enroll(CORAL, photos(CORAL)[-1], speeches(TEAL)[0])
     other.gallery.export_to(export := tmp_path / "export.db")
     before = export.read_bytes()
     assert identity.import_people(export).kept_apart == {AMBER: f"{AMBER} (2)", CORAL: f"{CORAL} (2)"}

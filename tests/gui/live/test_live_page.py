@@ -20,7 +20,7 @@ from identity_app.recognition.demo import PROBES
 from identity_app.recognition.live.checkup import check_up
 from identity_app.recognition.live.watcher import Sighting
 from tests import needs
-from tests.files import speech
+from tests.files import face_of, save_media, speech, voice_of
 from tests.live.scenes import filmed, photo_of, speech_of
 
 
@@ -126,10 +126,12 @@ def test_a_second_recogniser_runs_beside_the_first(user, webcam, enrolled, pick,
     shows("Nearest face", "Violet")
 
 
-def test_a_video_stands_in_for_the_devices(user, webcam, enrolled, shows):
+def test_a_video_stands_in_for_the_devices(user, webcam, enrolled, shows, tmp_path):
+    frames, sound = [face_of("Synthetic Violet")] * 40, voice_of("Synthetic Violet")
+    video = save_media(tmp_path / "violet.mp4", "mp4", sound=sound, codec="aac", frames=frames)
     page = user.opens("Live")
     user.waits(lambda: webcam.in_use)
-    user.will_choose(PROBES / "violet.mp4")
+    user.will_choose(video)
     user.clicks("Play a file…")
     user.sees("The file has ended")
     assert not webcam.in_use
