@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,6 @@ from identity_app.media.files import files_below, labelled_files
 from identity_app.media.recordings import RATE, read_sound
 from identity_app.models.samples import pack
 from identity_app.recognition import Identity
-from identity_app.recognition.stored import code_bytes
 
 # Run by a small process of its own, as a child's peak memory starts from that of its parent.
 MEASURE = """
@@ -128,20 +128,20 @@ def single_files(data, scratch):
 def crowd(data, scratch, size):
     """Its people are noisy copies of one face: what they look like does not change the work."""
     photo, identity = files_below(data / "faces" / "london")[0], Identity(scratch / f"crowd-{size}.db")
-    recogniser, [portrait] = identity.recogniser("face"), identity.read(photo).appearances[0].samples
-    code, jpeg, rng = recogniser.embed([portrait])[0], pack("face", portrait), np.random.default_rng(0)
-    vectors = (
-        {recogniser.fingerprint: code_bytes(code + rng.normal(0, 0.03, len(code)))} for _ in range(size)
-    )
+    recogniser, [portrait] = identity.recogniser("face"), identity.scan(photo).appearances[0].samples
+    one, jpeg = recogniser.embed([portrait]), pack("face", portrait)
+    copies = one[np.zeros(size, int)]
+    noisy = replace(copies, vectors=np.random.default_rng(0).normal(copies.vectors, 0.03))
+    vectors = ({recogniser.fingerprint: each} for each in noisy.packed())
     identity.gallery.add(
         (f"Person {n}", NewSample("face", jpeg, "", "", each)) for n, each in enumerate(vectors)
     )
     start = time.perf_counter()
-    identity, probe = Identity(identity.gallery.path), recogniser.template(code[None])
-    identity.answer(recogniser, probe)
+    identity, probe = Identity(identity.gallery.path), recogniser.template(one)
+    identity.scores(recogniser, probe)
     opened = time.perf_counter()
     for _ in range(50):
-        identity.answer(recogniser, probe)
+        identity.scores(recogniser, probe)
     each = (time.perf_counter() - opened) / 50
     print(
         f"| API: open {size:,} people, then a probe | {opened - start:.2f} s, then {1000 * each:.1f} ms | |"

@@ -4,6 +4,7 @@ import pytest
 
 pytest_plugins = ["tests.hub", "tests.enrolled"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests already run one to a core.
 
 
 @pytest.fixture(autouse=True)
