@@ -4,7 +4,8 @@ import pytest
 
 pytest_plugins = ["tests.hub", "tests.enrolled"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests already run one to a core.
+# The tests already run one to a core, and idle threads of these libraries spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
 
 @pytest.fixture(autouse=True)
