@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -90,19 +89,12 @@ def test_a_kill_at_any_moment_loses_nothing_and_leaves_no_half_person(gallery, t
 
 
 def test_a_full_disk_changes_nothing(gallery):
-    import resource
-
-    def no_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
-
     before = gallery.path.read_bytes()
-    assert (
-        "disk is full"
-        in run(
-            "enroll", AMBER, PEOPLE / AMBER, "--gallery", gallery.path, status=1, preexec_fn=no_room
-        ).stderr
-    )
+    # Not by `preexec_fn`, which can deadlock in a process that has threads.
+    no_room = [program("prlimit"), f"--fsize={len(before)}"]
+    command = [*no_room, *COMMAND, "enroll", AMBER, PEOPLE / AMBER, "--gallery", gallery.path]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, "disk is full" in done.stderr) == (1, True)
     assert [person.name for person in gallery.people()] == [SLATE]
     assert gallery.path.read_bytes() == before
 
