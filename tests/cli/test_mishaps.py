@@ -117,6 +117,7 @@ def test_a_read_only_gallery_still_answers(gallery):
 
 
 def test_programs_that_start_at_once_on_a_new_gallery_all_succeed():
-    programs = [subprocess.Popen([*COMMAND, "enroll", name, *photos(AMBER)]) for name in "AAB"]
+    people = {"A": AMBER, "B": SLATE}
+    programs = [subprocess.Popen([*COMMAND, "enroll", name, *photos(people[name])]) for name in "AAB"]
     assert [each.wait() for each in programs] == [0, 0, 0]
     assert lines("gallery", "list") == [{"name": name, "faces": 4, "voices": 0} for name in "AB"]
