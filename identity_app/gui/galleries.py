@@ -98,18 +98,20 @@ class Galleries(QObject):
             gave_up.connect(lambda: workspace.go_to("People"))
 
     def leave_demo(self) -> None:
-        self._workspace.switch_to(self._workspace.identity.on(self._before_demo))
-        self._workspace.go_to("People")
+        self._leave(lambda: self._workspace.switch_to(self._workspace.identity.on(self._before_demo)))
 
     def close(self) -> None:
         self._demo.close()
 
     def _open(self, path: Path | None) -> None:
-        def switch() -> None:
-            self._workspace.open_gallery(path)
+        self._leave(lambda: self._workspace.open_gallery(path))
+
+    def _leave(self, switch: Callable[[], None]) -> None:
+        def leave() -> None:
+            switch()
             self._workspace.go_to("People")
 
-        self._if_sure(switch)
+        self._if_sure(leave)
 
     def _switched(self) -> None:
         if not self._workspace.demo:

@@ -78,7 +78,8 @@ def test_corrections_by_keyboard_are_exported_and_enrol_nobody(user, enrolled, t
     press(user, "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z")
     user.clicks("Clear")
     user.clicks("Keep them")
-    for leave in (user.window.galleries.open_default, user.window.close):
+    galleries = user.window.galleries
+    for leave in (galleries.open_default, galleries.leave_demo, user.window.close):
         leave()
         user.clicks("Keep them")
     assert user.window.isVisible()
