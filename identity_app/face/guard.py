@@ -21,7 +21,7 @@ Ramp = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class FaceGuard:
-    """Each face gets a discount for its cover and one for its youth, from the inspector's three measures.
+    """Each face gets a discount for its cover and one for its youth, from the inspector's measures.
 
     A pair's LLR falls by the geometric mean of each, and so not at all if one face is bare and grown.
     """
@@ -31,6 +31,7 @@ class FaceGuard:
     harm: Ramp
     hidden: Ramp
     most: float  # of those two together
+    missed: Ramp  # in squared nats. It adds to those as an independent error would, and has no limit.
     youth: Ramp
     lift: float  # the most that weak evidence gains between photos from two places
     lift_slope: float = 0.8  # under 1, so that a higher score stays better
@@ -47,6 +48,7 @@ class FaceGuard:
             vectors if self.fades else self.inspector.bare.descriptor.embed(samples)
         )
         cover = np.minimum(_ramp(seen.harm, *self.harm) + _ramp(seen.hidden, *self.hidden), self.most)
+        cover = np.sqrt(cover**2 + _ramp(seen.missed, *self.missed))
         places = np.reshape([_background(portrait) for portrait in samples], (-1, 3))
         setting = np.c_[cover, _ramp(seen.youth, *self.youth), places, seen.hidden]
         return seen.faded if self.fades else vectors, setting.astype(np.float32)

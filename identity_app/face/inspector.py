@@ -1,7 +1,8 @@
 """Seeing which parts of a face are unlike any bare, grown face, without knowing what is there instead.
 
 The principal axes of bare faces cannot rebuild a descriptor where something covers the face, or where the
-picture is ruined. A perceptron reads from what they leave over which of its cells are hidden.
+picture is ruined. A perceptron reads from what they leave over which of its cells are hidden. It can miss a
+cover of a shape that it has never met, but then much is left over in cells that it calls bare.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import numpy as np
 from identity_app.face.descriptor import DescriptorFrontEnd
 
 FADING = 0.9  # of a hidden cell. Where all are hidden, as by blur, the rest keeps the face's direction.
+ODD = 3  # standard deviations of what is left over, which one in 200 of bare faces' cells exceeds
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,7 @@ class Inspection(NamedTuple):
     faded: np.ndarray  # its descriptor, less what is hidden
     hidden: np.ndarray  # the share of its cells
     harm: np.ndarray  # the nats by which strangers behind the same obstacle still score too high
+    missed: np.ndarray  # by how much the cells that are not seen to be hidden exceed `ODD`, on average
     youth: np.ndarray  # in standard deviations of grown faces. Children of 4 to 8 are at about 2.
 
 
@@ -78,13 +81,20 @@ class Inspector:
     hidden_cells: Perceptron  # from `bare.clues`
     harm: np.ndarray  # the weights of `harm_terms`
     youth: np.ndarray  # a direction among the standard descriptors
+    left_over: np.ndarray  # (2, cells): its mean and standard deviation in bare faces
 
     def inspect(self, vectors: np.ndarray) -> Inspection:
         """Of faces with these descriptors."""
-        cells = self.hidden_cells(self.bare.clues(vectors))
+        clues, (usual, deviation) = self.bare.clues(vectors), self.left_over
+        cells = self.hidden_cells(clues)
         faded = self.bare.faded(vectors, cells)
+        odd = np.maximum((clues[:, : len(usual)] - usual) / deviation - ODD, 0)
         return Inspection(
-            faded, cells.mean(1), harm_terms(cells) @ self.harm, self.bare.standard(faded) @ self.youth
+            faded,
+            cells.mean(1),
+            harm_terms(cells) @ self.harm,
+            (odd * (1 - cells) ** 2).mean(1),
+            self.bare.standard(faded) @ self.youth,
         )
 
 

@@ -24,6 +24,7 @@ _COVERED_VIEWS = 2  # of each portrait
 _GROUP = 8  # strangers behind one obstacle
 _PORTRAITS_PER_GROUP, _PORTRAITS_PER_CHILD = 10, 16
 _CHANGED = 0.45  # A cell is hidden if an obstacle moves it by this share of its variance among bare faces.
+_LEAST_DEVIATION = 0.02  # for the cells outside the head
 _TAIL = 2  # standard deviations above their mean: where the strangers score who would get a name
 
 
@@ -94,7 +95,9 @@ def fit_inspector(descriptor: DescriptorFrontEnd, examples: Examples, score: Sco
     step, variances = examples.younger / unit, lengths**2 / len(standard)
     youth = step - (axes @ step * variances / (variances + 1)) @ axes
     harm = _fit_harm(bare, hidden_cells, examples, score)
-    return Inspector(bare, hidden_cells, harm, youth / (standard @ youth).std())
+    left_over = bare.clues(examples.bare)[:, : variance.size]
+    usual = np.stack([left_over.mean(0), left_over.std(0) + _LEAST_DEVIATION])
+    return Inspector(bare, hidden_cells, harm, youth / (standard @ youth).std(), usual)
 
 
 def compact(bare: BareFaces) -> BareFaces:

@@ -39,7 +39,12 @@ def cap(portrait):
     return cv2.ellipse(portrait, (95, 77), (58, 62), 0, 180, 360, (22, 38, 90), cv2.FILLED)
 
 
-COVERS = sunglasses, glasses, mask, cap
+def moustache(portrait):
+    corners = np.array([(66, 142), (70, 130), (82, 121), (109, 121), (121, 130), (125, 142), (95, 130)])
+    return cv2.fillPoly(portrait, [corners], (40, 28, 20))
+
+
+COVERS = sunglasses, glasses, mask, cap, moustache
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +84,16 @@ def test_a_shared_cover_names_members_and_not_strangers(model, london, cover):
 @pytest.mark.parametrize("cover", COVERS)
 def test_pixels_name_no_stranger_for_a_cover_either(london, cover):
     assert named(installed.load("pixels"), wearing(cover, london), np.arange(PEOPLE).repeat(2))[0] <= 0.02
+
+
+def test_a_cover_that_the_perceptron_misses_is_discounted_all_the_same(model, london):
+    inspector, person = model.guard.inspector, np.arange(PEOPLE).repeat(2)
+    blind = replace(inspector.hidden_cells, second_offset=inspector.hidden_cells.second_offset - 100)
+    guard = replace(model.guard, inspector=replace(inspector, hidden_cells=blind))
+    for cover in (sunglasses, glasses, cap):
+        covered = wearing(cover, london)
+        assert named(replace(model, guard=replace(guard, missed=(0, 0))), covered, person)[0] > 0.05
+        assert named(replace(model, guard=guard), covered, person)[0] <= 0.02
 
 
 def test_small_children_are_not_named_for_being_small(model, cascade, read):
