@@ -38,10 +38,15 @@ TAIL = {0.5: -3.8, 0.2: -1.5, 0.01: 3.0, 0.001: 5.5}
 KNEE = -4.0  # Someone who shouts or weeps can be as unlike themselves as any stranger.
 
 
+def spherical(same, size):
+    """The PLDA of unit vectors whose cosine is usually `same` for one speaker."""
+    between, within = same / size, (1 - same) / size
+    projection = np.eye(size, dtype=np.float32)[None] * np.float32(between**0.5 / within)
+    return Scorer(np.zeros((1, size)), projection, np.full((1, size), between / within))
+
+
 def band(constants, columns):
-    between, within = constants.same / DIMENSIONS, (1 - constants.same) / DIMENSIONS
-    projection = np.eye(DIMENSIONS, dtype=np.float32)[None] * np.float32(between**0.5 / within)
-    scorer = Scorer(np.zeros((1, DIMENSIONS)), projection, np.full((1, DIMENSIONS), between / within))
+    scorer = spherical(constants.same, DIMENSIONS)
     one = np.eye(DIMENSIONS)[:1]
     opposite, alike = scorer.against(scorer.evidence(one))(scorer.evidence(np.r_[-one, one]))[0]
     per_cosine = (alike - opposite) / 2

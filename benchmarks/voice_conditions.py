@@ -83,8 +83,31 @@ def suppressed(sound):
     return signal.istft(spectra * np.where(gate, 1, 0.05), nperseg=400)[1][: len(sound)].astype(np.float32)
 
 
+def compressed(sound, seconds=0.1, power=0.75):
+    """Quiet stretches are turned up, as in broadcasts. At a `power` of 1, all is equally loud."""
+    share = 1 / (seconds * RATE)
+    level = np.sqrt(signal.lfilter([share], [1, share - 1], sound**2)) / sound.std()
+    return (0.05 * sound / sound.std() / (level + 0.02) ** power).astype(np.float32)
+
+
+def flanged(sound):
+    now = np.arange(len(sound))
+    return (sound + 0.8 * np.interp(now - 40 - 30 * np.sin(1.4 * np.pi * now / RATE), now, sound)).astype(
+        "f4"
+    )
+
+
+def horn(sound):
+    return (signal.lfilter(*signal.iirpeak(1400, 4, RATE), sound) + 0.1 * sound).astype(np.float32)
+
+
+def dropouts(sound, frame=RATE // 50):
+    arrived = np.random.default_rng(len(sound)).random(len(sound) // frame + 1) > 0.15
+    return sound * arrived.repeat(frame)[: len(sound)]
+
+
 def conditions(data):
-    """By name: the condition, and the effects of training that are of its kind. Some have none."""
+    """By name. From rain on, none is of a kind that is in training."""
 
     @cache
     def recorded(*paths):
@@ -103,28 +126,36 @@ def conditions(data):
     def coded(*codec):
         return partial(transcode, codec=Codec(*codec))
 
-    limits, backgrounds = ("telephone", "low-pass", "high-pass"), ("music", "noise")
     return {
-        "telephone": (telephone, limits),
-        "resampled to 8 kHz": (resampled, limits),
-        "telephone, G.723.1": (partial(telephone, encoder="g723_1", bit_rate=6300), (*limits, "codec")),
-        "low-pass 2.5 kHz": (partial(filtered, hertz=2500, kind="lowpass", order=10), limits),
-        "resampled to 11 kHz": (partial(resampled, rate=11_025), limits),
-        "high-pass 500 Hz": (partial(filtered, hertz=500, kind="highpass"), limits),
-        "Opus, 8 kbit/s": (coded("libopus", RATE, 8000), ("codec", "telephone")),
-        "MP3, 16 kbit/s": (coded("libmp3lame", RATE, 16_000), ("codec", "telephone")),
-        "music": (behind(10, "sounds/music/jazz.opus"), backgrounds),
-        "other music": (behind(10, "sounds/music/celesta.opus"), backgrounds),
-        "hum": (hum, ("hum",)),
-        "fan": (fan, ("fan",)),
-        "babble": (lambda sound: over(sound, crowd(), 10), ("babble",)),
-        "real room": (lambda sound: in_room(sound, recorded("sounds/room/surrey-a-18.flac")), ("room",)),
-        "hall": (hall, ("room",)),
-        "clipping": (clipped, ("clipping",)),
-        "noise suppression": (suppressed, ("suppression",)),
-        "rain": (behind(10, "sounds/things/rain"), ()),
-        "chainsaw": (behind(10, "sounds/things/chainsaw"), ()),
-        "whistle": (whistle, ()),
-        "tube": (tube, ()),
-        "5-bit samples": (coarse, ()),
+        "telephone": telephone,
+        "resampled to 8 kHz": resampled,
+        "telephone, G.723.1": partial(telephone, encoder="g723_1", bit_rate=6300),
+        "low-pass 2.5 kHz": partial(filtered, hertz=2500, kind="lowpass", order=10),
+        "resampled to 11 kHz": partial(resampled, rate=11_025),
+        "high-pass 500 Hz": partial(filtered, hertz=500, kind="highpass"),
+        "Opus, 8 kbit/s": coded("libopus", RATE, 8000),
+        "MP3, 16 kbit/s": coded("libmp3lame", RATE, 16_000),
+        "music": behind(10, "sounds/music/jazz.opus"),
+        "other music": behind(10, "sounds/music/celesta.opus"),
+        "hum": hum,
+        "fan": fan,
+        "babble": lambda sound: over(sound, crowd(), 10),
+        "real room": lambda sound: in_room(sound, recorded("sounds/room/surrey-a-18.flac")),
+        "hall": hall,
+        "clipping": clipped,
+        "noise suppression": suppressed,
+        "rain": behind(10, "sounds/things/rain"),
+        "chainsaw": behind(10, "sounds/things/chainsaw"),
+        "whistle": whistle,
+        "tube": tube,
+        "5-bit samples": coarse,
+        "aliasing": lambda sound: sound[::3].repeat(3),
+        "dropouts": dropouts,
+        "a quarter faster": lambda sound: signal.resample_poly(sound, 4, 5),
+        "compressor": compressed,
+        "pauses as loud as speech": partial(compressed, seconds=0.0125, power=1),
+        "flanger": flanged,
+        "horn": horn,
+        "notch": partial(filtered, hertz=(900, 2200), kind="bandstop"),
+        "rectifier": lambda sound: sound + 0.8 * np.abs(sound),
     }

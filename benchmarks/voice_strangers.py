@@ -1,7 +1,6 @@
 """How many strangers get a name for sharing a line, a background, a room or a script with a member.
 
-Everything goes through the app's own decision rule, at the usual strictness. With --leave-out it also trains
-the i-vector recogniser, and refits its back-ends and calibrations without each kind of condition in turn.
+Everything goes through the app's own decision rule, at the usual strictness.
 """
 
 import argparse
@@ -12,11 +11,11 @@ from pathlib import Path
 import numpy as np
 from voice_conditions import conditions
 
-from identity_app.media.files import expand, labelled_files
+from identity_app.media.files import labelled_files
 from identity_app.media.recordings import RATE, read_sound
 from identity_app.models import installed
 from identity_app.models.embeddings import Embeddings
-from identity_app.models.registry import FRONT_ENDS
+from identity_app.models.recogniser import Recogniser
 from identity_app.models.samples import as_speech_sample, measures
 from identity_app.models.threshold import USUAL_STRICTNESS
 from identity_app.parallel import batched, parallel
@@ -147,15 +146,10 @@ def line(*cells):
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def heading(title):
-    print(f"\n{title}\n")
-    line(*HEADER)
-    line(*["---"] * len(HEADER))
-
-
 def measure(model, data, chosen):
     files = labelled_files(data / "voices" / "test")
-    heading("As installed")
+    line(*HEADER)
+    line(*["---"] * len(HEADER))
     clean = hear(model.front_end, files)
     row("Nothing, across chapters", model, clean, clean)
     within = clean[~clean.elsewhere]
@@ -164,59 +158,24 @@ def measure(model, data, chosen):
     row("Nothing, within a chapter", model, within, within)
     for name, folder in ONE_ROOM.items():
         row(name, model, hear(model.front_end, labelled_files(data / folder)), clean, same_people=False)
-    for name, (condition, _) in chosen.items():
+    an4 = [file for file in labelled_files(data / "voices" / "train") if file.person.startswith("an4-")]
+    row("AN4", model, hear(model.front_end, an4), clean, same_people=False)
+    for name, condition in chosen.items():
         row(name, model, hear(model.front_end, list(some_of_each(files)), condition), clean)
-
-
-def leave_out(data, chosen):
-    from identity_app.training.fitting import fit
-    from identity_app.voice.channels import effects_of
-
-    corpus, training = embedded_for_training(data)
-    files, recipe = labelled_files(data / "voices" / "test"), FRONT_ENDS["ivector"].recipe
-    clean = hear(training.front_end, files)
-
-    def without(lacking):
-        views, scenes = training.views, training.scenes
-        return fit(replace(training, views=views[lacking(views)], scenes=scenes[lacking(scenes)]), recipe, "")
-
-    heading("Left out of the back-ends and calibrations")
-    an4 = np.array([item.collection == "AN4" for item in corpus.items])
-    model = without(lambda rows: ~an4[rows.sample])
-    strangers = [file for file in labelled_files(data / "voices" / "train") if file.person.startswith("an4-")]
-    row("AN4", model, hear(training.front_end, strangers), clean, same_people=False)
-    for kind in dict.fromkeys(kind for _, kind in chosen.values() if kind):
-        model = without(lambda rows, kind=kind: [set(kind).isdisjoint(effects_of(n)) for n in rows.device])
-        for name, (condition, its_kind) in chosen.items():
-            if its_kind == kind:
-                row(name, model, hear(training.front_end, list(some_of_each(files)), condition), clean)
-
-
-def embedded_for_training(data):
-    from identity_app.training.dataset import Dataset
-    from identity_app.training.train import embed
-    from identity_app.voice.channels import Sounds
-
-    corpus, _ = (
-        Dataset.at("voice", data / "voices/train").in_collections(data / "voices/train.csv").loaded(None)
-    )
-    folders = [data / "noise", data / "sounds/music"], [data / "sounds/room"]
-    sounds = Sounds(*([read_sound(path) for path in expand(each)] for each in folders))
-    return corpus, embed(corpus, FRONT_ENDS["ivector"], sounds, silent)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the public data sets")
-    parser.add_argument("recogniser", nargs="?", default="ivector", help="any installed voice recogniser")
+    parser.add_argument("recogniser", nargs="?", default="ivector", help="an installed one, or a model file")
     parser.add_argument("--only", nargs="*", metavar="CONDITION", help="by default, all of them")
-    parser.add_argument("--leave-out", action="store_true", help="about half an hour more")
     options = parser.parse_args()
     known = conditions(options.data)
     chosen = known if options.only is None else {name: known[name] for name in options.only}
-    measure(installed.ready(options.recogniser), options.data, chosen)
-    if options.leave_out:
-        leave_out(options.data, chosen)
+    name = options.recogniser
+    measure(
+        Recogniser.load(Path(name)) if name.endswith(".npz") else installed.ready(name), options.data, chosen
+    )
 
 
 if __name__ == "__main__":

@@ -46,10 +46,13 @@ class BackEnd:
     columns: tuple[int, int] | None = None  # of the front-end's vectors, if it does not take them all
     setting: Setting | None = None
     heeds_length: bool = False  # as one with a `setting` always does
+    telling: tuple[int, int] | None = None  # the reduced columns whose length it heeds, if not all
+    joints: tuple[int, ...] = ()  # The reduced columns between these are normalised each on their own.
 
     def reduce(self, vectors: np.ndarray) -> np.ndarray:
         """The vectors that the scorer takes."""
-        return reduced(self._own(vectors), self.mean, self._projection, self.normalise)
+        whole = reduced(self._own(vectors), self.mean, self._projection, self.normalise and not self.joints)
+        return np.hstack(list(map(unit_length, np.hsplit(whole, self.joints)))) if self.joints else whole
 
     def quality(self, vectors: np.ndarray, measures: np.ndarray) -> np.ndarray:
         """The conditions that calibration takes from the samples themselves.
@@ -59,7 +62,8 @@ class BackEnd:
         if not (self.setting or self.heeds_length):
             return measures[:, :CONDITIONS]
         whole = reduced(self._own(vectors), self.mean, self._projection, normalise=False)
-        return np.c_[measures[:, :CONDITIONS], np.log(np.linalg.norm(whole, axis=1) + 1e-12)]
+        length = np.linalg.norm(whole[:, slice(*self.telling)] if self.telling else whole, axis=1)
+        return np.c_[measures[:, :CONDITIONS], np.log(length + 1e-12)]
 
     def _own(self, vectors: np.ndarray) -> np.ndarray:
         return vectors[:, slice(*self.columns)] if self.columns else vectors

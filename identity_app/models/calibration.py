@@ -16,28 +16,34 @@ RAREST_HEEDED = 0.01  # so that one pair of twins does not make a whole gallery 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """llr = scale · score + offset + (gain · score − discount) · the cosine of the two settings.
+    """llr = scale · score + offset + (gain · score − discount) · the cosine of the two settings − doubt.
 
     Each side adds to the scale and the offset, linearly in its conditions. A shared setting raises the score,
-    and leaves less room above it, so what lies above counts for more.
+    and leaves less room above it, so what lies above counts for more. Two samples that are both unlike any in
+    training look alike too. The doubt is the geometric mean of each side's, so none if one side is familiar.
     """
 
     centre: np.ndarray
     deviation: np.ndarray
-    weights: np.ndarray  # (terms, 2): for scale and for offset
+    weights: np.ndarray  # (terms, 2 or 3): for scale, for offset, and for doubt
     knee: float  # Now and then a person is unlike themselves, so LLRs below this are overstated.
     discount: float = 0.0
     gain: float = 0.0
+    least_sharing: float = -1.0  # Settings that are less alike than this count as this.
 
     def against(self, enrolled: Templates) -> Callable[[np.ndarray, Templates], np.ndarray]:
         """What calibrates the scores (enrolled, probes) of any probes."""
-        scale, offset = self._shares(enrolled)[..., None]
+        scale, offset, *doubt = self._shares(enrolled)[..., None]
 
         def calibrate(scores: np.ndarray, probes: Templates) -> np.ndarray:
-            probe_scale, probe_offset = self._shares(probes)
+            probe_scale, probe_offset, *probe_doubt = self._shares(probes)
             llr = (scale + probe_scale) * scores + (offset + probe_offset)
             if self.discount:
-                llr += (self.gain * scores - self.discount) * sharing(enrolled, probes)
+                llr += (self.gain * scores - self.discount) * np.maximum(
+                    sharing(enrolled, probes), self.least_sharing
+                )
+            if doubt:
+                llr -= np.sqrt(doubt[0].clip(0)) * np.sqrt(probe_doubt[0].clip(0))
             return bent(llr, self.knee)
 
         return calibrate

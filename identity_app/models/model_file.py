@@ -38,6 +38,7 @@ _PARTS = {
     "Fusion": "voice.fusion:Fusion",
     "TotalVariability": "voice.total_variability:TotalVariability",
     "UBM": "voice.ubm:UBM",
+    "XVectorNetwork": "voice.xvector:XVectorNetwork",
     "BackEnd": "models.back_end:BackEnd",
     "Setting": "models.back_end:Setting",
     "Generative": "models.back_end:Generative",

@@ -38,8 +38,10 @@ def windows_in(sound: np.ndarray, speech: np.ndarray, recogniser: Recogniser, of
     return Windows(steps + offset, np.minimum(np.diff(bounds)[:, 0] / (STEPS * STEP), 1), vectors)
 
 
-def is_network(recogniser: Recogniser) -> bool:
-    return not isinstance(recogniser.front_end, IVectorFrontEnd | SupervectorFrontEnd)
+def has_network(recogniser: Recogniser) -> bool:
+    if isinstance(front_end := recogniser.front_end, IVectorFrontEnd):
+        return front_end.network is not None
+    return not isinstance(front_end, SupervectorFrontEnd)
 
 
 def window_vectors(speech: np.ndarray, bounds: np.ndarray, recogniser: Recogniser) -> np.ndarray:
@@ -52,8 +54,7 @@ def window_vectors(speech: np.ndarray, bounds: np.ndarray, recogniser: Recognise
     else:
         vectors = front_end.embed([speech[start:end] for start, end in bounds])
     evidence = back_end.scorer.evidence(back_end.reduce(vectors))
-    if isinstance(
-        back_end.scorer, Scorer
-    ):  # Each direction gets the share of its variance that is speakers'.
+    if isinstance(back_end.scorer, Scorer):
+        # Each direction gets the share of its variance that is speakers'.
         evidence = (evidence[..., :WEIGHT] / np.sqrt(1 + back_end.scorer.variances)).reshape(len(bounds), -1)
     return unit_length(evidence).astype(np.float32)

@@ -180,7 +180,7 @@ def _collections(data: Embedded) -> list[np.ndarray]:
     ]
 
 
-def _setting(vectors: np.ndarray, columns: tuple[int, int]) -> Setting:
+def setting_of(vectors: np.ndarray, columns: tuple[int, int]) -> Setting:
     own = vectors[:, slice(*columns)]
     return Setting(columns, own.mean(0), own.std(0) + 1e-6)
 
@@ -190,7 +190,7 @@ def _projected(data: Embedded, band: Band | None, labels: np.ndarray, recipe: Re
         columns = slice(*band.voice) if band else slice(None)
         views, scenes = data.views.vectors[:, columns], data.scenes.vectors[:, columns]
         reduction = fit_reduction(views, labels, recipe)
-        setting = _setting(data.views.vectors, band.setting) if band and band.setting else None
+        setting = setting_of(data.views.vectors, band.setting) if band and band.setting else None
         return _Projected(reduction, reduction(views), reduction(scenes), setting)
     reduction, held_out = learn(data.lessons, data.fold, recipe.normalise)
 

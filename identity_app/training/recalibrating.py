@@ -76,7 +76,8 @@ def _rescaled(recogniser: Recogniser, slope: float, offset: float) -> Recogniser
         assert curve
         weights = curve.weights * slope
         weights[0, 1] += offset / 2  # Each side of a pair adds it.
-        return replace(calibration, curve=replace(curve, weights=weights, discount=curve.discount * slope))
+        steeper = replace(curve, weights=weights, discount=curve.discount * slope, gain=curve.gain * slope)
+        return replace(calibration, curve=steeper)
 
     fallback = recogniser.fallback
     fallback = fallback and replace(fallback, calibration=of(fallback.calibration))

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from identity_app.voice.bands import Band
+from identity_app.voice.bands import Band, in_both_bands
 from identity_app.voice.features import Features, speech_spectra
 from identity_app.voice.fusion import Fusion
-from identity_app.voice.spectrum import SAMPLE_RATE
+from identity_app.voice.spectrum import SAMPLE_RATE, pieces
 from identity_app.voice.total_variability import TotalVariability
 from identity_app.voice.ubm import UBM, Statistics
+from identity_app.voice.xvector import XVectorNetwork
 
 BATCH_CLIPS = 64
 LONGEST_PIECE = 30 * SAMPLE_RATE
@@ -54,11 +55,6 @@ def collect_statistics(
     return totals
 
 
-def pieces(speech: np.ndarray, longest: int) -> list[np.ndarray]:
-    """The speech in equal parts of at most `longest` samples."""
-    return np.array_split(speech, len(speech) // longest + 1)
-
-
 @dataclass(frozen=True, eq=False)
 class SupervectorFrontEnd:
     """The means of the UBM, MAP-adapted to the clip, minus the UBM's own.
@@ -78,23 +74,34 @@ class SupervectorFrontEnd:
 
 @dataclass(frozen=True, eq=False)
 class IVectorFrontEnd:
-    """The fused i-vectors of several systems. Each system is an acoustic model and an extractor."""
+    """The fused i-vectors of several systems. Each system is an acoustic model and an extractor.
+
+    With a `network`, its x-vector stands before them in each band.
+    """
 
     models: tuple[AcousticModel, ...]
     extractors: tuple[TotalVariability, ...]
     fusion: Fusion
     narrow_fusion: Fusion | None = None  # of the last systems alone, which hear only a telephone's band
+    network: XVectorNetwork | None = None
 
     def embed(self, speeches: Sequence[np.ndarray]) -> np.ndarray:
-        """(clips, dimensions) float32: what each of `fusions` gives, side by side."""
-        vectors = np.empty(
-            (len(speeches), sum(each.projection.shape[1] for each in self.fusions)), np.float32
-        )
+        """(clips, dimensions) float32: the `bands`, side by side."""
+        size = sum(self._n_network + each.projection.shape[1] for each in self.fusions)
+        vectors = np.empty((len(speeches), size), np.float32)
         for start in range(0, len(speeches), BATCH_CLIPS):
-            ivectors = self.ivectors(speeches[start : start + BATCH_CLIPS])
-            fused = [fusion(ivectors[-len(fusion.means) :]) for fusion in self.fusions]
-            vectors[start : start + BATCH_CLIPS] = np.hstack(fused)
+            batch = speeches[start : start + BATCH_CLIPS]
+            ivectors = self.ivectors(batch)
+            parts = [fusion(ivectors[-len(fusion.means) :]) for fusion in self.fusions]
+            if self.network:
+                wide, narrow = np.hsplit(in_both_bands(self.network.embed, batch), 2)
+                parts = [wide, parts[0], narrow, parts[1]]
+            vectors[start : start + BATCH_CLIPS] = np.hstack(parts)
         return vectors
+
+    @property
+    def _n_network(self) -> int:
+        return self.network.size if self.network else 0
 
     @property
     def fusions(self) -> list[Fusion]:
@@ -105,7 +112,7 @@ class IVectorFrontEnd:
         """The wide band, and then the narrow one."""
         bands, end = [], 0
         for fusion in self.fusions:
-            start, end = end, end + fusion.projection.shape[1]
+            start, end = end, end + self._n_network + fusion.projection.shape[1]
             middle = end - fusion.n_setting
             bands.append(Band((start, middle), (middle, end) if fusion.n_setting else None))
         return bands

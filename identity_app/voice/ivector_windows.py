@@ -1,4 +1,4 @@
-"""I-vectors of overlapping windows.
+"""I-vectors and x-vectors of overlapping windows.
 
 A window's statistics are the sum of its frames', so each frame is described and aligned only once.
 """
@@ -11,12 +11,13 @@ from scipy.ndimage import uniform_filter1d
 from identity_app.voice.features import HOP, Features, deltas, speech_spectra
 from identity_app.voice.front_ends import AcousticModel, IVectorFrontEnd
 from identity_app.voice.ubm import LOG_POSTERIOR_FLOOR, UBM, Statistics
+from identity_app.voice.xvector import STRIDE, XVectorNetwork, log_mel
 
 LOCAL_FRAMES = 300  # Levels and means come from the 3 s around a frame, so that others' turns do not matter.
 
 
 def embed_windows(front_end: IVectorFrontEnd, speech: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    """What `front_end.embed` would give, nearly, for (windows, 2) start and end samples."""
+    """What `front_end.embed` would give for the wide band, nearly, for (windows, 2) start and end samples."""
     spectra = speech_spectra(speech)
     spectra /= _local_mean(spectra.mean(axis=1, keepdims=True)) + 1e-12
     bounds = (windows // HOP).clip(max=(len(spectra) - 1, len(spectra)))
@@ -29,7 +30,14 @@ def embed_windows(front_end: IVectorFrontEnd, speech: np.ndarray, windows: np.nd
         extractor.ivectors(_statistics(model, _frames(model.features, spectra), rows, inside))
         for model, extractor in zip(front_end.models, front_end.extractors, strict=True)
     ]
-    return np.hstack([fusion(ivectors[-len(fusion.means) :]) for fusion in front_end.fusions])
+    fused = front_end.fusion(ivectors)
+    return np.c_[_xvectors(front_end.network, spectra, bounds), fused] if front_end.network else fused
+
+
+def _xvectors(network: XVectorNetwork, spectra: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    levels = log_mel(spectra)
+    frames = network.frames(levels - _local_mean(levels))
+    return network.pool([frames[start // STRIDE : end // STRIDE + 1] for start, end in bounds])
 
 
 def _statistics(model: AcousticModel, frames: np.ndarray, rows: np.ndarray, inside: np.ndarray) -> Statistics:

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from identity_app.voice.front_ends import pieces
-from identity_app.voice.spectrum import SAMPLE_RATE, standardise
+from identity_app.voice.spectrum import SAMPLE_RATE, pieces, standardise
 
 # Kaldi's defaults.
 WINDOW, HOP, N_FFT = 400, 160, 512

@@ -34,3 +34,8 @@ def background_frames(powers: np.ndarray) -> np.ndarray:
     """Which frames are the quietest tenth. Digital silence is an edit, and says nothing of the room."""
     recorded = powers >= 1e-8 * powers.max()
     return recorded & (powers <= np.percentile(powers[recorded], 10))
+
+
+def pieces(speech: np.ndarray, longest: int) -> list[np.ndarray]:
+    """The speech in equal parts of at most `longest` samples."""
+    return np.array_split(speech, len(speech) // longest + 1)

@@ -8,9 +8,9 @@ from identity_app.errors import UserError
 from identity_app.progress import Progress, silent, track
 from identity_app.voice.channels import SYNTHETIC, Sounds, through
 from identity_app.voice.features import speech_spectra
-from identity_app.voice.front_ends import AcousticModel, IVectorFrontEnd, collect_statistics, pieces
+from identity_app.voice.front_ends import AcousticModel, IVectorFrontEnd, collect_statistics
 from identity_app.voice.fusion import Fusion, train_fusion
-from identity_app.voice.spectrum import SAMPLE_RATE
+from identity_app.voice.spectrum import SAMPLE_RATE, pieces
 from identity_app.voice.systems import NARROW_SYSTEMS, SYSTEMS, System
 from identity_app.voice.total_variability import TotalVariability, train_total_variability
 from identity_app.voice.ubm import train_ubm

@@ -51,5 +51,5 @@ def test_voices_across_chapters(tmp_path):
     ]
     results = identified(tmp_path, enrolled, [file for file in files if file.session != first[file.person]])
     assert rank_1(results) >= 0.9
-    assert sum(answer["name"] == person for person, answer in results) >= 0.33 * len(results)
+    assert sum(answer["name"] == person for person, answer in results) >= 0.6 * len(results)
     assert all(answer["name"] in (person, None) for person, answer in results)

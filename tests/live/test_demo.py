@@ -24,10 +24,7 @@ def test_every_probe_is_answered_as_its_caption_says(demo, probe):
     answers = demo.identity.identify(probe.path)
     answers.sort(key=lambda answer: (answer.appearance.spans, answer.appearance.box))
     for kind, names in zip(("face", "voice"), TRUTH[probe.path.name], strict=True):
-        # Five seconds of speech may give no more than "Could be", where a face gives the name as well.
-        could_be = kind == "voice" and probe.path.suffix == ".mp4"
-        given = [a.candidates[0].name if could_be and a.reason else a.name for a in answers if a.kind == kind]
-        assert given == [name and f"Synthetic {name}" for name in names]
+        assert [a.name for a in answers if a.kind == kind] == [name and f"Synthetic {name}" for name in names]
         assert all((name or "stranger") in probe.caption for name in names)
 
 

@@ -47,10 +47,8 @@ def llr_of(identity, path):
 
 @pytest.mark.parametrize("files", [photos, speeches])
 def test_members_are_named(identity, files):
-    amber, coral, slate = (identity.identify(files(name)[-1])[0] for name in (AMBER, CORAL, SLATE))
-    assert (coral.name, slate.name) == (CORAL, SLATE)
-    # Amber's two recordings are the least alike, and one alone gives only "Could be".
-    assert amber.name == AMBER or (files is speeches and f"Could be {AMBER}" in amber.message)
+    members = [AMBER, CORAL, SLATE]
+    assert [identity.identify(files(name)[-1])[0].name for name in members] == members
 
 
 @pytest.mark.parametrize("path", [STRANGER_PHOTO, STRANGER_SPEECH])

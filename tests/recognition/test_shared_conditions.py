@@ -31,30 +31,19 @@ def called_the_same(sounds):
     return model.llr(each, each) >= model.threshold(1)
 
 
-def known_fault(name, reason):
-    return pytest.param(name, marks=pytest.mark.xfail(reason=reason, strict=True))
-
-
 @pytest.mark.parametrize(
-    "name",
-    [
-        "telephone",
-        "resampled to 8 kHz",
-        "music",
-        "hum",
-        known_fault("5-bit samples", "they pass for voice"),
-    ],
+    "name", ["telephone", "resampled to 8 kHz", "high-pass 500 Hz", "music", "hum", "5-bit samples", "notch"]
 )
 def test_strangers_who_share_a_condition_are_not_one_person(clips, name):
-    condition, _ = conditions(DATA)[name]
+    condition = conditions(DATA)[name]
     same = called_the_same([condition(sound) for own in clips for sound in own])
     person = np.repeat(range(SPEAKERS), 2)
     assert same[person[:, None] != person].mean() <= 0.02
     assert same.diagonal().all()
-    assert same[::2, 1::2].diagonal().mean() >= 0.15
+    assert same[::2, 1::2].diagonal().mean() >= 0.6
 
 
-@pytest.mark.parametrize("name", ["nemo", known_fault("emodb", "3.8% of the pairs are called one person")])
+@pytest.mark.parametrize("name", ["nemo", "emodb", "ased"])
 def test_strangers_who_say_the_same_words_in_one_studio_are_not_one_person(name):
     files = labelled_files(real_data(f"voices/{name}"))
     person = np.array([file.person for file in files])
@@ -67,7 +56,7 @@ def test_members_enrolled_clean_come_first_by_telephone_and_no_caller_is_misname
         soundfile.write(tmp_path / f"{name}.wav", sound[:: RATE // rate], rate)
         return tmp_path / f"{name}.wav"
 
-    identity, (telephone, _) = Identity(), conditions(DATA)["telephone"]
+    identity, telephone = Identity(), conditions(DATA)["telephone"]
     for number, (first, _) in enumerate(clips[:6]):
         identity.enroll(str(number), saved(number, first))
     calls = [saved(f"call {number}", telephone(second), 8000) for number, (_, second) in enumerate(clips)]

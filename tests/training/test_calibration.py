@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from identity_app.models.calibration import Calibration, bent
+from identity_app.models.calibration import Calibration, Curve, bent
+from identity_app.models.embeddings import Templates
 from identity_app.training.calibrating import calibrated
 from identity_app.training.held_out import Observations
 
@@ -69,3 +70,14 @@ def test_what_a_shared_setting_adds_to_the_score_is_taken_off_again():
     assert calibrated(Calibration(np.empty((0, 0))), [inflated], []).curve.discount == pytest.approx(
         8, rel=0.15
     )
+
+
+def test_doubt_counts_only_where_both_sides_are_unfamiliar():
+    def side(*novelty):
+        count = len(novelty)
+        return Templates(np.zeros(count), np.zeros((count, 0)), np.array(novelty)[:, None], np.ones(count))
+
+    weights = np.array([[0.5, 0, 0], [0, 0, 2], [0, 0, 0]])
+    curve = Curve(np.zeros(2), np.ones(2), weights, knee=-20)
+    llr = curve.against(side(-1, 0.5, 2))(np.full((3, 2), 5.0), side(-1, 2))
+    assert llr == pytest.approx(np.array([[5, 5], [5, 3], [5, 1]]))
