@@ -66,7 +66,7 @@ WIDE = Constants(
     0.0526,
     {DURATION: 0.066, COUNT: -0.05},
     {NEAREST: 0.0145, DURATION: -1.17, COUNT: -0.55},
-    (6.3, 0.36),
+    (12, 0.38),
     (1.13, -0.15),
 )
 NARROW = Constants(
@@ -74,7 +74,7 @@ NARROW = Constants(
     0.041,
     {DURATION: 0.1, COUNT: -0.095},
     {NEAREST: 0.011, DURATION: -0.53, CLARITY: -0.15, COUNT: -0.39},
-    (6.8, 0.38),
+    (12, 0.4),
     (1.13, -0.6),
 )
 TAIL = {0.2: -0.3, 0.01: 3.0, 0.001: 4.8}  # the LLR that each share of the strangers in one room reaches
