@@ -57,7 +57,8 @@ class Constants(NamedTuple):
     nats: float  # per unit of score, about there
     scales: dict[int, float]  # what each side adds to that, as a share, per unit of a condition
     offsets: dict[int, float]  # the nats that each side adds, likewise
-    setting: tuple[float, float]  # The cosine of two settings costs so many nats a unit beyond so much.
+    setting: tuple[float, float]  # The cosine of two settings costs so many nats a unit beyond so much ...
+    spared: float  # ... at the `rare` score, and nothing at this one, about that of a sample with itself.
     doubt: tuple[float, float]  # The same for the length of the minor axes, in standard deviations.
 
 
@@ -66,7 +67,8 @@ WIDE = Constants(
     0.0526,
     {DURATION: 0.066, COUNT: -0.05},
     {NEAREST: 0.0145, DURATION: -1.17, COUNT: -0.55},
-    (12, 0.38),
+    (22, 0.38),
+    250,
     (1.13, -0.15),
 )
 NARROW = Constants(
@@ -74,7 +76,8 @@ NARROW = Constants(
     0.041,
     {DURATION: 0.1, COUNT: -0.095},
     {NEAREST: 0.011, DURATION: -0.53, CLARITY: -0.15, COUNT: -0.39},
-    (12, 0.4),
+    (19, 0.4),
+    220,
     (1.13, -0.6),
 )
 TAIL = {0.2: -0.3, 0.01: 3.0, 0.001: 4.8}  # the LLR that each share of the strangers in one room reaches
@@ -152,17 +155,19 @@ def curve_of(constants, familiar):
     duration, length = familiar[:, DURATION] - USUAL_DURATION, familiar[:, LENGTH]
     slope, usual_length = np.polyfit(duration, length, 1)  # Shorter speech has longer x-vectors.
     unit = (length - slope * duration).std()
-    (discount, least_sharing), (doubt, doubted) = constants.setting, constants.doubt
+    (cost, usual_sharing), (doubt, doubted) = constants.setting, constants.doubt
+    gain = cost / (constants.spared - constants.rare)
+    discount = gain * constants.spared
 
     def column(usual, per_unit):
         return np.r_[usual, DEVIATIONS * [per_unit.get(each, 0) for each in range(len(DEVIATIONS))]]
 
     scales = constants.nats * column(0.5, constants.scales)
-    offsets = column((TAIL[0.01] + discount * least_sharing) / 2, constants.offsets) - constants.rare * scales
+    offsets = column(TAIL[0.01] / 2, constants.offsets) - constants.rare * scales
     doubts = doubt * column(-doubted, {DURATION: -slope / unit, LENGTH: 1 / unit})
     centre = np.r_[familiar[:, :COHORT_CONDITIONS].mean(0), USUAL_DURATION, USUAL_CLARITY, usual_length, 0]
     weights = np.c_[scales, offsets, doubts].astype(np.float32)
-    return Curve(centre, DEVIATIONS, weights, KNEE, discount, least_sharing=least_sharing)
+    return Curve(centre, DEVIATIONS, weights, KNEE, discount, gain, usual_sharing)
 
 
 def recogniser_of(material):

@@ -29,7 +29,7 @@ class Curve:
     knee: float  # Now and then a person is unlike themselves, so LLRs below this are overstated.
     discount: float = 0.0
     gain: float = 0.0
-    least_sharing: float = -1.0  # Settings that are less alike than this count as this.
+    usual_sharing: float | None = None  # If given, the cosine counts only as far as it exceeds this.
 
     def against(self, enrolled: Templates) -> Callable[[np.ndarray, Templates], np.ndarray]:
         """What calibrates the scores (enrolled, probes) of any probes."""
@@ -39,9 +39,9 @@ class Curve:
             probe_scale, probe_offset, *probe_doubt = self._shares(probes)
             llr = (scale + probe_scale) * scores + (offset + probe_offset)
             if self.discount:
-                llr += (self.gain * scores - self.discount) * np.maximum(
-                    sharing(enrolled, probes), self.least_sharing
-                )
+                cosine = sharing(enrolled, probes)
+                shared = cosine if self.usual_sharing is None else np.maximum(cosine - self.usual_sharing, 0)
+                llr += (self.gain * scores - self.discount) * shared
             if doubt:
                 llr -= np.sqrt(doubt[0].clip(0)) * np.sqrt(probe_doubt[0].clip(0))
             return bent(llr, self.knee)

@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from identity_app.models.recogniser import Recogniser
 from identity_app.plda.evidence import Scorer, pool, unit_length
 from identity_app.plda.vbx import SpeakerHMM, merge, ward
-from identity_app.scanning.windows import REACH, STEPS, Windows, has_network
+from identity_app.scanning.windows import REACH, STEPS, Windows, is_network
 
 # The constants were chosen on conversations and mixes of people outside the test sets. All but one serve both
 # the i-vectors and CAM++.
@@ -72,7 +72,7 @@ def distances(tallies: np.ndarray) -> np.ndarray:
 
 def apart(tallies: np.ndarray, llr: np.ndarray, recogniser: Recogniser) -> np.ndarray:
     """Above 0 for each two who are different people, given the recogniser's LLR between their speech too."""
-    return distances(tallies) - 1 - (NETWORK_OPINION if has_network(recogniser) else SECOND_OPINION) * llr
+    return distances(tallies) - 1 - (NETWORK_OPINION if is_network(recogniser) else SECOND_OPINION) * llr
 
 
 def _in_section(windows: Windows, count: int | None) -> Partition:

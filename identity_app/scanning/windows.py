@@ -16,6 +16,7 @@ from identity_app.voice.spectrum import SAMPLE_RATE
 STEP = int(0.3 * SAMPLE_RATE)
 REACH = 2  # steps on each side, so a window holds 1.5 s of speech
 STEPS = 2 * REACH + 1
+XVECTOR_WEIGHT = 1.4  # against the i-vectors, which lose less within one recording than between two
 PAUSE_SECONDS = 1.0  # After a pause this long anyone may be speaking, so no window reaches across it.
 
 
@@ -38,10 +39,8 @@ def windows_in(sound: np.ndarray, speech: np.ndarray, recogniser: Recogniser, of
     return Windows(steps + offset, np.minimum(np.diff(bounds)[:, 0] / (STEPS * STEP), 1), vectors)
 
 
-def has_network(recogniser: Recogniser) -> bool:
-    if isinstance(front_end := recogniser.front_end, IVectorFrontEnd):
-        return front_end.network is not None
-    return not isinstance(front_end, SupervectorFrontEnd)
+def is_network(recogniser: Recogniser) -> bool:
+    return not isinstance(recogniser.front_end, IVectorFrontEnd | SupervectorFrontEnd)
 
 
 def window_vectors(speech: np.ndarray, bounds: np.ndarray, recogniser: Recogniser) -> np.ndarray:
@@ -57,4 +56,7 @@ def window_vectors(speech: np.ndarray, bounds: np.ndarray, recogniser: Recognise
     if isinstance(back_end.scorer, Scorer):
         # Each direction gets the share of its variance that is speakers'.
         evidence = (evidence[..., :WEIGHT] / np.sqrt(1 + back_end.scorer.variances)).reshape(len(bounds), -1)
+    if isinstance(front_end, IVectorFrontEnd) and front_end.network:
+        xvectors, ivectors = map(unit_length, np.hsplit(evidence, [front_end.network.size]))
+        evidence = np.c_[XVECTOR_WEIGHT * xvectors, ivectors]
     return unit_length(evidence).astype(np.float32)

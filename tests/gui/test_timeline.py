@@ -58,7 +58,7 @@ def test_a_turn_or_one_person_is_played_alone(user, enrolled, room):
     stage.seek(first.end - 0.5)
     press(user, "Down", "P")
     user.waits(lambda: line.playhead > first.end + 1)
-    assert line.playhead >= second.start
+    assert line.playhead >= second.start - 0.001
     user.clicks("Pause")
     stage.play_from(first.end - 0.3, [first[:2]])
     user.waits(lambda: not stage.player.playing)

@@ -20,7 +20,8 @@ def people(recogniser, count, shared, seed):
     """One embedding each, of people who have the `shared` part of their vectors in common."""
     size = recogniser.calibration.cohort.shape[1]
     own, common = np.random.default_rng(seed).normal(size=(count, size)), np.resize([1, -1, -1], size)
-    reduced = unit_length(np.sqrt(1 - shared) * own + np.sqrt(shared) * common)
+    mixed = np.sqrt(1 - shared) * own + np.sqrt(shared) * common
+    reduced = np.hstack([unit_length(part) for part in np.hsplit(mixed, recogniser.back_end.joints)])
     quality = np.tile(recogniser.calibration.curve.centre[3:-1], (count, 1))
     return recogniser.embeddings_of_reduced(reduced, quality)
 

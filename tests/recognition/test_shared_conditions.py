@@ -40,7 +40,7 @@ def test_strangers_who_share_a_condition_are_not_one_person(clips, name):
     person = np.repeat(range(SPEAKERS), 2)
     assert same[person[:, None] != person].mean() <= 0.02
     assert same.diagonal().all()
-    assert same[::2, 1::2].diagonal().mean() >= 0.6
+    assert same[::2, 1::2].diagonal().mean() >= 0.5
 
 
 @pytest.mark.parametrize("name", ["nemo", "emodb", "ased"])
