@@ -58,7 +58,7 @@ class Constants(NamedTuple):
     scales: dict[int, float]  # what each side adds to that, as a share, per unit of a condition
     offsets: dict[int, float]  # the nats that each side adds, likewise
     setting: tuple[float, float]  # The cosine of two settings costs so many nats a unit beyond so much ...
-    spared: float  # ... at the `rare` score, and nothing at this one, about that of a sample with itself.
+    spared: float  # ... at the `rare` score, and less from there on, down to nothing at this one.
     doubt: tuple[float, float]  # The same for the length of the minor axes, in standard deviations.
 
 
@@ -68,7 +68,7 @@ WIDE = Constants(
     {DURATION: 0.066, COUNT: -0.05},
     {NEAREST: 0.0145, DURATION: -1.17, COUNT: -0.55},
     (22, 0.38),
-    250,
+    300,
     (1.13, -0.15),
 )
 NARROW = Constants(
@@ -77,7 +77,7 @@ NARROW = Constants(
     {DURATION: 0.1, COUNT: -0.095},
     {NEAREST: 0.011, DURATION: -0.53, CLARITY: -0.15, COUNT: -0.39},
     (19, 0.4),
-    220,
+    260,
     (1.13, -0.6),
 )
 TAIL = {0.2: -0.3, 0.01: 3.0, 0.001: 4.8}  # the LLR that each share of the strangers in one room reaches

@@ -32,12 +32,22 @@ class GalleryIndex:
         if absent is not None:
             llr[absent] = in_one_place[absent] = -np.inf
         best = llr.argmax(0)
-        if len(new := np.unique(best[np.isnan(self._likeness[best])])):
-            among_members = self._against(self.recogniser.templates(self._first[new])).in_one_place
-            self._likeness[new] = self._summed_likeness(among_members, new)
         # The probe's scores and the best member's are two estimates of one thing.
-        size = 1 + (self._summed_likeness(in_one_place, best) + self._likeness[best]) / 2
+        size = 1 + (self._summed_likeness(in_one_place, best) + self._likeness_to(best, absent)) / 2
         return Scores.of(self.people, llr, calibration, strictness, size)
+
+    def _likeness_to(self, members: np.ndarray, absent: np.ndarray | None) -> np.ndarray:
+        """Of the others to each of these. The absent do not count: one of them may be the probe itself."""
+
+        def among(some: np.ndarray) -> np.ndarray:
+            assert self._against
+            return self._against(self.recogniser.templates(self._first[some])).in_one_place
+
+        if absent is not None:
+            return self._summed_likeness(np.where(absent, -np.inf, among(members)), members)
+        if len(new := np.unique(members[np.isnan(self._likeness[members])])):
+            self._likeness[new] = self._summed_likeness(among(new), new)
+        return self._likeness[members]
 
     def _summed_likeness(self, llr: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Of all members but one, for each column."""

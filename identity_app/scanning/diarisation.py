@@ -16,15 +16,16 @@ from identity_app.plda.evidence import Scorer, pool, unit_length
 from identity_app.plda.vbx import SpeakerHMM, merge, ward
 from identity_app.scanning.windows import REACH, STEPS, Windows, is_network
 
-# The constants were chosen on conversations and mixes of people outside the test sets. All but one serve both
-# the i-vectors and CAM++.
+# The constants were chosen on conversations and mixes of people outside the test sets. Most serve both
+# the built-in recogniser and CAM++.
 STAY, SCALE, PENALTY = 0.97, 0.1, 3.0  # those of `plda.diarise`
 QUICK_STAY, QUICK_PENALTY = 0.9, 0.3  # for a second look
 DRIFT = 1.0  # the variance of a speaker's mean however long they speak, in that of one window
 APART = 0.33  # the distance from which two speakers are different people
 SURELY_ONE = 0.78  # as a share of that: below it, nothing else that is known of them is heeded
 SECOND_OPINION = 0.07  # what a nat of the recogniser's LLR counts for, as a share of that
-NETWORK_OPINION = 0.15  # the same for a network, whose LLR is far surer on a few seconds
+NETWORK_OPINION = 0.15  # the opinion of a large network, whose LLR is far surer on a few seconds
+CAUTION = 1.5  # nats. The built-in recogniser allows for strangers who say the same few words in one studio.
 MIXED = 4  # A window across a change of speaker counts for this power of its own speaker's share.
 FAR_OVER_NEAR = 7  # the most, as a rule, by which one speaker's separate windows differ more than neighbours
 USUAL_NOISE = 0.5  # for speech that is too short to measure it in
@@ -72,7 +73,13 @@ def distances(tallies: np.ndarray) -> np.ndarray:
 
 def apart(tallies: np.ndarray, llr: np.ndarray, recogniser: Recogniser) -> np.ndarray:
     """Above 0 for each two who are different people, given the recogniser's LLR between their speech too."""
-    return distances(tallies) - 1 - (NETWORK_OPINION if is_network(recogniser) else SECOND_OPINION) * llr
+    weight = NETWORK_OPINION if is_network(recogniser) else SECOND_OPINION
+    return distances(tallies) - 1 - weight * (llr + caution(recogniser))
+
+
+def caution(recogniser: Recogniser) -> float:
+    """The nats by which its LLR is too low for a few seconds of speech, to tell whether a speaker changed."""
+    return 0 if is_network(recogniser) else CAUTION
 
 
 def _in_section(windows: Windows, count: int | None) -> Partition:

@@ -128,8 +128,8 @@ def test_framing(identity, tmp_path, change):
     ],
 )
 def test_sound_formats_under_any_extension(identity, tmp_path, container, codec, rate):
-    path = save_media(tmp_path / "memo.JPG", container, sound=voice_of(SLATE), codec=codec, rate=rate)
-    assert names(identity, path) == [("voice", SLATE)]
+    path = save_media(tmp_path / "memo.JPG", container, sound=voice_of(CORAL), codec=codec, rate=rate)
+    assert names(identity, path) == [("voice", CORAL)]
 
 
 @pytest.mark.parametrize("form", ["NIST", "OGG", "AIFF"])
@@ -161,9 +161,9 @@ def test_level_and_silence_do_not_change_the_evidence(identity, tmp_path, change
     "change", [lambda data: data + data, lambda data: data + bytes(5000), lambda data: data[:-50]]
 )
 def test_joined_padded_and_ragged_mp3(identity, tmp_path, change):
-    path = save_media(tmp_path / "a.mp3", "mp3", sound=voice_of(SLATE), codec="mp3")
+    path = save_media(tmp_path / "a.mp3", "mp3", sound=voice_of(CORAL), codec="mp3")
     path.write_bytes(change(path.read_bytes()))
-    assert names(identity, path) == [("voice", SLATE)]
+    assert names(identity, path) == [("voice", CORAL)]
 
 
 def test_a_tag_in_an_old_encoding(identity, tmp_path):

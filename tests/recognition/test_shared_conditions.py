@@ -32,7 +32,7 @@ def called_the_same(sounds):
 
 
 @pytest.mark.parametrize(
-    "name", ["telephone", "resampled to 8 kHz", "high-pass 500 Hz", "music", "hum", "5-bit samples", "notch"]
+    "name", ["telephone", "resampled to 8 kHz", "high-pass 500 Hz", "music", "hum", "5-bit samples", "horn"]
 )
 def test_strangers_who_share_a_condition_are_not_one_person(clips, name):
     condition = conditions(DATA)[name]

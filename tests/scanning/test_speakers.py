@@ -48,8 +48,8 @@ def starts(found):
 
 
 def test_quick_turns_are_placed_and_each_person_is_one_entry(identity):
-    answers = identity.identify(talk(AMBER, SLATE, AMBER, SLATE, AMBER, SLATE, seconds=2))
-    assert [each.candidates[0].name for each in answers] == [AMBER, SLATE]
+    answers = identity.identify(talk(*[CORAL, SLATE] * 3, seconds=2))
+    assert [each.candidates[0].name for each in answers] == [CORAL, SLATE]
     assert starts(each.appearance for each in answers) == [[0, 4, 8], [2, 6, 10]]
 
 

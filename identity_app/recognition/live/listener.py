@@ -13,7 +13,7 @@ from identity_app.recognition.answers import Answer
 from identity_app.recognition.identity import Identity
 from identity_app.recognition.live.naming import Naming
 from identity_app.scanning import windows
-from identity_app.scanning.diarisation import apart, diarised
+from identity_app.scanning.diarisation import apart, caution, diarised
 from identity_app.scanning.windows import PAUSE_SECONDS, Windows, window_vectors
 from identity_app.voice.speech import SAMPLE_RATE, find_speech
 
@@ -199,7 +199,7 @@ class _Follower:
         if self._naming.person is None:
             return False
         earlier = self._until(places[-LATEST]) or earlier
-        return self._recogniser.llr(earlier, latest).item() + support < 0
+        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(self._recogniser)
 
     def _until(self, place: int) -> Templates | None:
         """The most of this turn that was judged before the place."""
