@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from identity_app.models.embeddings import Templates
 from identity_app.models.recogniser import Recogniser
 from identity_app.plda.evidence import Scorer, pool, unit_length
 from identity_app.plda.vbx import SpeakerHMM, merge, ward
@@ -71,15 +72,15 @@ def distances(tallies: np.ndarray) -> np.ndarray:
     return (1 - directions @ directions.T) / ((variance[:, None] + variance) * shared_noise * APART)
 
 
-def apart(tallies: np.ndarray, llr: np.ndarray, recogniser: Recogniser) -> np.ndarray:
-    """Above 0 for each two who are different people, given the recogniser's LLR between their speech too."""
+def apart(tallies: np.ndarray, voices: Templates, recogniser: Recogniser) -> np.ndarray:
+    """Above 0 for each two who are different people, given what the recogniser makes of their speech too."""
     weight = NETWORK_OPINION if is_network(recogniser) else SECOND_OPINION
-    return distances(tallies) - 1 - weight * (llr + caution(recogniser))
+    return distances(tallies) - 1 - weight * (recogniser.llr(voices, voices) + caution(recogniser, voices))
 
 
-def caution(recogniser: Recogniser) -> float:
-    """The nats by which its LLR is too low for a few seconds of speech, to tell whether a speaker changed."""
-    return 0 if is_network(recogniser) else CAUTION
+def caution(recogniser: Recogniser, voices: Templates) -> float:
+    """The nats by which its LLR is too low to tell a change of speaker. None on a call."""
+    return CAUTION if not is_network(recogniser) and voices.suited is not None and voices.suited.all() else 0
 
 
 def _in_section(windows: Windows, count: int | None) -> Partition:

@@ -146,8 +146,7 @@ def _people(
     as_members = members(recogniser.templates(embeddings)).astype(float) if members else on_channels[:, :0]
 
     def between(groups: np.ndarray) -> np.ndarray:
-        templates = recogniser.templates(embeddings, groups)
-        distance = apart(pool(found.tallies, groups), recogniser.llr(templates, templates), recogniser)
+        distance = apart(pool(found.tallies, groups), recogniser.templates(embeddings, groups), recogniser)
         return np.where(
             _disjoint(pool(on_channels, groups)) | _disjoint(pool(as_members, groups)), 1, distance
         )

@@ -183,9 +183,9 @@ class _Follower:
         change = int(np.searchsorted(places, heard.steps[others[-1] + 1, 0]))
         if not (earlier := self._until(places[change])):
             return None
-        same = self._recogniser.llr(earlier, self._template(speech[change:]))
+        voices = Templates.joined([earlier, self._template(speech[change:])])
         both = found.tallies[found.speaker[[others[-1], -1]]]
-        return change if apart(both, same, self._recogniser)[0, 1] > 0 else None
+        return change if apart(both, voices, self._recogniser)[0, 1] > 0 else None
 
     def _is_refuted(self, speech: np.ndarray, places: np.ndarray) -> bool:
         """Whether the latest speech is another member's, or speaks against the name. That may show sooner."""
@@ -199,7 +199,7 @@ class _Follower:
         if self._naming.person is None:
             return False
         earlier = self._until(places[-LATEST]) or earlier
-        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(self._recogniser)
+        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(self._recogniser, latest)
 
     def _until(self, place: int) -> Templates | None:
         """The most of this turn that was judged before the place."""
