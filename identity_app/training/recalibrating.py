@@ -18,7 +18,7 @@ from identity_app.training.margin import HeldOutModel, tail_quantile
 
 FEWEST_TO_LOOSEN = 12  # people. Fewer can show that it must be stricter, but not that it may be laxer.
 STEEPEST = 2.0  # A few people may separate perfectly, and then set no slope.
-DOUBTED = 30  # people, at whom half of the promised rate is aimed for, as they measure it only roughly
+DOUBTED = 100  # people, at whom half of the promised rate is aimed for, as they measure it only roughly
 ENROLLED = 3  # samples, as users enrol
 ROUNDS = 3  # A threshold rises with the gallery's scores, so the offset is found again after each move.
 
