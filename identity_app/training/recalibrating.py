@@ -18,7 +18,8 @@ from identity_app.training.margin import HeldOutModel, tail_quantile
 
 FEWEST_TO_LOOSEN = 12  # people. Fewer can show that it must be stricter, but not that it may be laxer.
 STEEPEST = 2.0  # A few people may separate perfectly, and then set no slope.
-DOUBTED = 100  # people, at whom half of the promised rate is aimed for, as they measure it only roughly
+# People, at whom half of the promised rate is aimed for, as they measure it only roughly. Voices have moods.
+DOUBTED = {"face": 30, "voice": 100}
 ENROLLED = 3  # samples, as users enrol
 ROUNDS = 3  # A threshold rises with the gallery's scores, so the offset is found again after each move.
 
@@ -31,7 +32,7 @@ def recalibrated(
     # Never flatter: regression suits the middle of the scores, and a name is decided in their tail.
     slope = float(np.clip(linear_calibration(*_pairs(models, person, session))[0], 1, STEEPEST))
     slope = slope if people >= FEWEST_TO_LOOSEN else 1.0
-    rate, offset = USUAL_STRICTNESS / 100 * people / (people + DOUBTED), 0.0
+    rate, offset = USUAL_STRICTNESS / 100 * people / (people + DOUBTED[recogniser.kind]), 0.0
     for _ in range(ROUNDS):
         moved = [replace(each, recogniser=_rescaled(each.recogniser, slope, offset)) for each in models]
         excesses = zip(*(_excesses(each, person) for each in moved), strict=True)
