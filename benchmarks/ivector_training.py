@@ -59,7 +59,7 @@ class Constants(NamedTuple):
     offsets: dict[int, float]  # the nats that each side adds, likewise
     setting: tuple[float, float]  # The cosine of two settings costs so many nats a unit beyond so much ...
     spared: float  # ... at the `rare` score, and less from there on, down to nothing at this one.
-    doubt: tuple[float, float]  # The same for the length of the minor axes, in standard deviations.
+    doubt: tuple[float, float]  # nats a standard deviation of the minor axes' length, beyond so many
 
 
 WIDE = Constants(
