@@ -80,7 +80,7 @@ def apart(tallies: np.ndarray, voices: Templates, recogniser: Recogniser) -> np.
 
 def caution(recogniser: Recogniser, voices: Templates) -> float:
     """The nats by which its LLR is too low to tell a change of speaker. None on a call."""
-    return CAUTION if not is_network(recogniser) and voices.suited is not None and voices.suited.all() else 0
+    return CAUTION if not is_network(recogniser) and voices.suited is not None and voices.suited.any() else 0
 
 
 def _in_section(windows: Windows, count: int | None) -> Partition:

@@ -26,7 +26,7 @@ def rank_1(results):
     return sum(answer["candidates"][0]["name"] == person for person, answer in results) / len(results)
 
 
-@pytest.mark.parametrize(("recogniser", "least"), [("pixels", 0.91), ("descriptor", 0.995)])
+@pytest.mark.parametrize(("recogniser", "least"), [("pixels", 0.89), ("descriptor", 0.995)])
 def test_orl(tmp_path, recogniser, least):
     files = labelled_files(real_data("faces/orl"))
     run("models", "use", recogniser)

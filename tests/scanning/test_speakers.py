@@ -67,7 +67,7 @@ def test_the_number_of_speakers_may_be_given(identity):
 
 
 def test_enrolled_people_are_kept_apart_where_the_sound_leaves_it_open(identity, monkeypatch):
-    monkeypatch.setattr(speakers, "apart", lambda tallies, llr, recogniser: np.full(llr.shape, -1.0))
+    monkeypatch.setattr(speakers, "apart", lambda tallies, *_: np.full((len(tallies),) * 2, -1.0))
     sound = talk(AMBER, SLATE, seconds=5)
     assert [each.name for each in identity.identify(sound)] == [AMBER, SLATE]
     assert len(identity.on(identity.gallery_path.with_name("empty.db")).scan(sound).appearances) == 1

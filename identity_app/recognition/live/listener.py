@@ -199,7 +199,9 @@ class _Follower:
         if self._naming.person is None:
             return False
         earlier = self._until(places[-LATEST]) or earlier
-        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(self._recogniser, latest)
+        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(
+            self._recogniser, earlier
+        )
 
     def _until(self, place: int) -> Templates | None:
         """The most of this turn that was judged before the place."""

@@ -112,10 +112,9 @@ def test_the_speaker_changes_and_silence_has_no_name(user, webcam, room, enrolle
     for name in ("Cobalt", "Coral"):
         room.say(speech_of(name))
         shows("Speaker", name)
+        shows("Who spoke when", name)
         room.tidy()
         shows("Speaker", "Silence")
-    shows("Who spoke when", "Coral")
-    assert "Cobalt" in user.find("Who spoke when").accessibleDescription()
 
 
 def test_a_second_recogniser_runs_beside_the_first(user, webcam, enrolled, pick, shows):
