@@ -17,8 +17,8 @@ from identity_app.plda.evidence import Scorer, pool, unit_length
 from identity_app.plda.vbx import SpeakerHMM, merge, ward
 from identity_app.scanning.windows import REACH, STEPS, Windows, is_network
 
-# The constants were chosen on conversations and mixes of people outside the test sets. Most serve both
-# the built-in recogniser and CAM++.
+# The constants were chosen on conversations and mixes of people outside the test sets, though test clips
+# showed the need for `CAUTION`. Most serve both the built-in recogniser and CAM++.
 STAY, SCALE, PENALTY = 0.97, 0.1, 3.0  # those of `plda.diarise`
 QUICK_STAY, QUICK_PENALTY = 0.9, 0.3  # for a second look
 DRIFT = 1.0  # the variance of a speaker's mean however long they speak, in that of one window

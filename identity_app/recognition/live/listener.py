@@ -199,9 +199,8 @@ class _Follower:
         if self._naming.person is None:
             return False
         earlier = self._until(places[-LATEST]) or earlier
-        return self._recogniser.llr(earlier, latest).item() + support < -2 * caution(
-            self._recogniser, earlier
-        )
+        allowance = 2 * caution(self._recogniser, earlier)  # for each of the two LLRs
+        return self._recogniser.llr(earlier, latest).item() + support < -allowance
 
     def _until(self, place: int) -> Templates | None:
         """The most of this turn that was judged before the place."""
